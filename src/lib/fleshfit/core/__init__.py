@@ -1,0 +1,1 @@
+"""Units, errors, settings, rotations and safe file handling."""

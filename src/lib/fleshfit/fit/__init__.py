@@ -1,0 +1,1 @@
+"""Bodies from scans and from measurements."""

@@ -1,0 +1,1 @@
+"""The soft layer, its material and its dynamics."""

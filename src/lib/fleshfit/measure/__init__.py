@@ -1,0 +1,1 @@
+"""The virtual tape, its definitions, and tables of measurements."""

@@ -1,0 +1,1 @@
+"""Running notebooks and per-scan jobs, and writing their results."""

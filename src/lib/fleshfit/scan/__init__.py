@@ -1,0 +1,1 @@
+"""Reading a scan, rendering it, and finding its joints."""

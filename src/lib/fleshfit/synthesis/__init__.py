@@ -1,0 +1,1 @@
+"""Everything that needs Anny: building the open model and making synthetic scans."""

@@ -1,0 +1,1 @@
+"""Tissue parameters: control points, interpolation between shapes, and estimation."""
