@@ -1,0 +1,1 @@
+"""The tetrahedral layer of flesh under the skin."""

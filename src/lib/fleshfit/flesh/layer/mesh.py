@@ -1,0 +1,55 @@
+"""The flesh layer as the solver sees it: tetrahedra in the T-pose, and how they follow the skeleton."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fleshfit.body.model import ShapedBody
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """Nodes `[:free_count]` are free. The rest (the inner surface, and the rims at the rigid parts) follow the body."""
+
+    body: ShapedBody
+    nodes: np.ndarray  # (nodes, 3)
+    tets: np.ndarray  # (tets, 4), of positive volume, each with a free node
+    free_count: int
+    skin_nodes: np.ndarray  # (vertices,) the node at each skin vertex; -1 on the head, hands and feet
+    normals: np.ndarray  # (tets, 3) the skin's unit normal over each element
+    skin_weights: np.ndarray  # (nodes, joints)
+    extend: Callable[[np.ndarray], np.ndarray]  # Laplacian interpolation of (vertices, ...) to (nodes, ...)
+    thickness: np.ndarray  # (vertices,) as built; 0 on the rigid parts
+    asked_thickness: np.ndarray  # (vertices,) before the cap
+
+    @cached_property
+    def pose_dirs(self) -> np.ndarray:
+        """Pose blend shapes, (nodes, 3, 9 * (joints - 1))."""
+        return self.extend(self.body.model.pose_dirs)
+
+    @cached_property
+    def shape_dirs(self) -> np.ndarray:
+        """Shape blend shapes, (nodes, 3, components)."""
+        return self.extend(self.body.model.shape_dirs)
+
+    @cached_property
+    def volumes(self) -> np.ndarray:
+        return tet_volumes(self.nodes, self.tets)
+
+    @cached_property
+    def moving_vertices(self) -> np.ndarray:
+        """The skin vertices whose nodes are free."""
+        return np.flatnonzero((self.skin_nodes >= 0) & (self.skin_nodes < self.free_count))
+
+    def on_skin(self, values: np.ndarray) -> np.ndarray:
+        """Values at the free nodes (free nodes, ...) as values at the skin's vertices, zero where the skin is rigid."""
+        result = np.zeros((len(self.skin_nodes), *values.shape[1:]), values.dtype)
+        result[self.moving_vertices] = values[self.skin_nodes[self.moving_vertices]]
+        return result
+
+
+def tet_volumes(nodes: np.ndarray, tets: np.ndarray) -> np.ndarray:
+    a, b, c = (nodes[tets[:, corner]] - nodes[tets[:, 0]] for corner in (1, 2, 3))
+    return np.einsum("ij,ij->i", np.cross(a, b), c) / 6
