@@ -17,7 +17,16 @@ from fleshfit.core.files import PathLike, atomic_path, checked_file
 
 MAX_ARCHIVE_BYTES = 2_000_000_000
 # All that zipfile and NumPy's header parser raise on damaged bytes.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, ValueError, EOFError, OSError, RuntimeError, SyntaxError, tokenize.TokenError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    ValueError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    SyntaxError,
+    tokenize.TokenError,
+)
 
 
 def read_arrays(

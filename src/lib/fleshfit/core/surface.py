@@ -22,3 +22,7 @@ def vertex_normals(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     at_corners = np.repeat(face_area_vectors(vertices, faces), 3, axis=0)
     sums = np.stack([np.bincount(faces.ravel(), column, len(vertices)) for column in at_corners.T], axis=1)
     return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-30)
+
+
+def enclosed_volume(vertices: np.ndarray, faces: np.ndarray) -> float:
+    return float((vertices[faces[:, 0]] * face_area_vectors(vertices, faces)).sum() / 3)
