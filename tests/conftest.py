@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from fleshfit.body.loading import load_model
+from smpl_layouts import write_official_layouts
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -25,3 +26,9 @@ def public():
 @pytest.fixture(scope="session")
 def model():
     return load_model()
+
+
+@pytest.fixture(scope="session")
+def smpl_files(tmp_path_factory):
+    """Paths of "smpl", "smplh" and "smplx" files with the official layouts, on another of Anny's meshes."""
+    return write_official_layouts(tmp_path_factory.mktemp("models"))

@@ -25,9 +25,19 @@ class Correspondence:
     """Where each model's vertices lie on the other's surface."""
 
     model: BodyModel
-    onto_model: sparse.csr_matrix  # (model vertices, open vertices), barycentric rows
-    onto_open: sparse.csr_matrix  # (open vertices, model vertices)
+    open_corners: np.ndarray  # (model vertices, 3), the open model's triangle under each of the model's vertices
+    open_shares: np.ndarray  # (model vertices, 3), barycentric
+    model_corners: np.ndarray  # (open vertices, 3), the reverse
+    model_shares: np.ndarray
     template_betas: np.ndarray  # the open model's shape nearest to the model's template
+
+    @cached_property
+    def onto_model(self) -> sparse.csr_matrix:
+        return _barycentric_rows(self.open_corners, self.open_shares, len(self.model_corners))
+
+    @cached_property
+    def onto_open(self) -> sparse.csr_matrix:
+        return _barycentric_rows(self.model_corners, self.model_shares, len(self.open_corners))
 
     def to_model(self, field: np.ndarray) -> np.ndarray:
         """A field (open vertices, ...) at the model's vertices."""
@@ -37,9 +47,14 @@ class Correspondence:
         """A field (model vertices, ...) at the open model's vertices. On positions it gives a watertight copy."""
         return _interpolate(self.onto_open, field)
 
+    def anchors(self, open_vertices: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
+        """Vertices of the open model as corners (..., 3) and barycentric shares (..., 3) on the model."""
+        return self.model_corners[open_vertices], self.model_shares[open_vertices]
+
     def vertex(self, open_vertices: np.ndarray | int) -> np.ndarray:
         """The model's vertices nearest to those of the open model."""
-        return self._nearest[open_vertices]
+        corners, shares = self.anchors(open_vertices)
+        return np.take_along_axis(corners, shares.argmax(-1, keepdims=True), -1)[..., 0]
 
     def open_betas(self, vertices: np.ndarray) -> np.ndarray:
         """The open model's shape coefficients for T-pose vertices of the model."""
@@ -53,39 +68,25 @@ class Correspondence:
         change = open_model().shaped(open_betas).vertices - open_model().shaped(self.template_betas).vertices
         return _shape_projection(self.model)(self.to_model(change))
 
-    @cached_property
-    def _nearest(self) -> np.ndarray:
-        rows = self.onto_open
-        per_row = rows.nnz // rows.shape[0]
-        return rows.indices.reshape(-1, per_row)[np.arange(rows.shape[0]), rows.data.reshape(-1, per_row).argmax(1)]
-
 
 @lru_cache(maxsize=8)
 def correspondence(model: BodyModel) -> Correspondence:
     """The identity for the open model. A user's model is registered once, and the result kept in the cache folder."""
     reference = open_model()
     if model.source is None:
-        identity = sparse.identity(model.vertex_count, format="csr")
-        return Correspondence(model, identity, identity, np.zeros(reference.component_count))
+        own = np.arange(model.vertex_count)[:, None].repeat(3, 1), np.tile([1.0, 0, 0], (model.vertex_count, 1))
+        return Correspondence(model, *own, *own, np.zeros(reference.component_count))
     path = cache_folder() / "correspondence" / f"{reference.name}_{model.name}_{_CACHE_VERSION}.npz"
     if not path.is_file():
         from fleshfit.body.registration import register
 
         write_arrays(path, register(reference, model))
-    stored = read_arrays(path)
-    return Correspondence(
-        model,
-        barycentric_rows(stored["open_corners"], stored["open_shares"], reference.vertex_count),
-        barycentric_rows(stored["model_corners"], stored["model_shares"], model.vertex_count),
-        stored["betas"],
-    )
+    return Correspondence(model, **read_arrays(path))
 
 
-def barycentric_rows(corners: np.ndarray, shares: np.ndarray, columns: int) -> sparse.csr_matrix:
-    """The matrix that takes vertex values to points with `shares` (points, 3) of vertices `corners` (points, 3)."""
-    return sparse.csr_matrix(
-        (shares.ravel(), corners.ravel(), np.arange(len(corners) + 1) * 3), shape=(len(corners), columns)
-    )
+def _barycentric_rows(corners: np.ndarray, shares: np.ndarray, columns: int) -> sparse.csr_matrix:
+    rows = np.repeat(np.arange(len(corners)), 3)
+    return sparse.csr_matrix((shares.ravel(), (rows, corners.ravel())), shape=(len(corners), columns))
 
 
 def _interpolate(rows: sparse.csr_matrix, field: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,8 @@ BODY_MASS_INDICES = (15.0, 45.0)
 _DENSITY = 1000.0
 _BATCH = 32
 _CHANGE_SPREAD = 0.22
+# Several of Anny's changes lengthen the same bone or reshape the knee; at full spread they add up to odd legs.
+_NARROW_CHANGES = ("legs-height", "leg-height", "leg-scale-vert", "knee-circ", "leg-valgus", "hip-trans", "torso-trans")
 # Anny's `weight` alone makes no truly heavy body, so these local changes grow with it.
 _FAT_CHANGES = {
     "stomach-pregnant-incr": 0.25,
@@ -61,6 +63,12 @@ def random_adults(rig: AnnyRig, rng: np.random.Generator) -> Iterator[Adult]:
                 yield Adult(body, "female" if is_female else "male", vertices, joints)
 
 
+def chosen_adult(rig: AnnyRig, sex: str, phenotypes: Mapping[str, float], changes: Mapping[str, float]) -> Adult:
+    """An adult with these of Anny's phenotypes and local changes, and average in the rest."""
+    (body,) = rig.bodies({"gender": float(sex == "female"), "age": 0.8, **phenotypes}, changes)
+    return Adult(body, sex, *body.posed())
+
+
 def _phenotypes(rng: np.random.Generator, female: np.ndarray, fatness: np.ndarray) -> dict[str, np.ndarray]:
     count = len(female)
     return {
@@ -85,6 +93,7 @@ def _changes(rig: AnnyRig, rng: np.random.Generator, fatness: np.ndarray) -> dic
         if name.endswith(("trans-out", "angle-out")) or name.startswith(("foot-trans", "hand-trans")):
             continue
         if name not in draws:
-            draws[name] = rng.normal(0, _CHANGE_SPREAD, len(fatness)) + _FAT_CHANGES.get(name, 0) * fatness.clip(-0.2)
+            spread = _CHANGE_SPREAD * (0.45 if any(word in name for word in _NARROW_CHANGES) else 1)
+            draws[name] = rng.normal(0, spread, len(fatness)) + _FAT_CHANGES.get(name, 0) * fatness.clip(-0.2)
         changes[label] = draws[name]
     return changes

@@ -70,7 +70,7 @@ class AnnyRig:
         """Anny's skinning weights, merged onto SMPL's joints."""
         return self.weights @ np.eye(len(SMPL_JOINTS))[self.owners]
 
-    def bodies(self, phenotypes: Mapping[str, np.ndarray], changes: Mapping[str, np.ndarray]) -> list[AnnyBody]:
+    def bodies(self, phenotypes: Mapping[str, Any], changes: Mapping[str, Any]) -> list[AnnyBody]:
         rest = self.anny(phenotype_kwargs=dict(phenotypes), local_changes_kwargs=dict(changes))
         vertices, heads = (rest[key].double().numpy() @ _TO_Y_UP.T for key in ("rest_vertices", "rest_bone_heads"))
         return [AnnyBody(self, *one) for one in zip(vertices, heads, strict=True)]

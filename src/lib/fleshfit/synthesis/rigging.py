@@ -12,7 +12,7 @@ from fleshfit.core.surface import vertex_areas
 from fleshfit.synthesis.adults import Adult
 
 _NEIGHBOURS = 240
-_REGRESSOR_RIDGE = 2e-3  # m²; spreads the weights, so that fine detail of the skin does not move a joint
+_REGRESSOR_RIDGE = 1.5e-4  # m²; spreads the weights, so that fine detail of the skin does not move a joint
 _POSE_RIDGE = 2e-3
 _POSES_A_JOINT = 48
 # Centre and spread, in radians about X, Y and Z, of the bends that the left or middle joint is regressed on.
