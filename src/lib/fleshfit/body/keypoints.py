@@ -1,0 +1,117 @@
+"""The points that pose networks report, under BODY_25's names: as found on a scan, and as placed on a body model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fleshfit.body.model import BodyModel
+from fleshfit.body.skeleton import BODY_JOINTS, JOINT_INDEX
+from fleshfit.core.arrays import Array, like
+
+SIDES = ("left", "right")
+LIMB_JOINTS = tuple(
+    f"{side}_{name}" for name in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle") for side in SIDES
+)
+MIDPOINTS = {"neck": ("left_shoulder", "right_shoulder"), "mid_hip": ("left_hip", "right_hip")}
+# In the order of SMPL+H and SMPL-X, whose last 30 joints these are.
+FINGERS = ("index", "middle", "pinky", "ring", "thumb")
+FINGER_JOINTS = tuple(f"{side}_{finger}{number}" for side in SIDES for finger in FINGERS for number in (1, 2, 3))
+FACE_JOINTS = ("jaw", "left_pupil", "right_pupil")
+
+# Vertices of the open model; model-labelled.
+_SKIN = {
+    "nose": 4949, "left_eye": 6233, "right_eye": 3, "left_ear": 11465, "right_ear": 5420, "left_big_toe": 11000,
+    "right_big_toe": 4936, "left_small_toe": 12160, "right_small_toe": 6118, "left_heel": 11726, "right_heel": 5683,
+    "left_index1": 9290, "right_index1": 3176, "left_pinky1": 9272, "right_pinky1": 3158,
+}  # fmt: skip
+_FINGER_SKIN = {
+    "left_index4": 8041, "right_index4": 1927, "left_middle4": 8233, "right_middle4": 2119, "left_ring4": 8537,
+    "right_ring4": 2423, "left_pinky4": 8617, "right_pinky4": 2503, "left_thumb4": 8874, "right_thumb4": 2760,
+}  # fmt: skip
+_FACE_SKIN = {
+    "chin": 5120, "left_mouth": 6694, "right_mouth": 499,
+}  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Keypoints:
+    """Triangulated points. One that was not found has confidence 0 and NaN for a position."""
+
+    names: tuple[str, ...]
+    positions: np.ndarray  # (keypoints, 3)
+    confidence: np.ndarray  # (keypoints,), the mean over the views that were kept
+    error: np.ndarray  # (keypoints,), mean reprojection error in those views, in pixels
+    view_count: np.ndarray  # (keypoints,)
+    disagreement: float = 0.0  # mean reprojection error before any view is dropped: large unless the body is upright
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.positions[self.names.index(name)]
+
+    def select(self, names: Sequence[str]) -> Keypoints:
+        rows = [self.names.index(name) for name in names]
+        arrays = (self.positions, self.confidence, self.error, self.view_count)
+        return Keypoints(tuple(names), *(array[rows] for array in arrays), disagreement=self.disagreement)  # type: ignore[misc]
+
+    def found(self) -> Keypoints:
+        return self.select([self.names[row] for row in np.flatnonzero(self.confidence > 0)])
+
+    def transformed(self, matrix: np.ndarray) -> Keypoints:
+        return replace(self, positions=self.positions @ matrix[:3, :3].T + matrix[:3, 3])
+
+    def with_midpoints(self) -> Keypoints:
+        """With the neck and the mid-hip, if the detector has none, halfway between the shoulders and the hips."""
+        result = self
+        for name, ends in MIDPOINTS.items():
+            if name not in self.names and set(ends) <= set(self.names):
+                pair = self.select(ends)
+                result = replace(
+                    result,
+                    names=(*result.names, name),
+                    positions=np.vstack([result.positions, pair.positions.mean(axis=0)]),
+                    confidence=np.append(result.confidence, pair.confidence.min()),
+                    error=np.append(result.error, pair.error.max()),
+                    view_count=np.append(result.view_count, pair.view_count.min()),
+                )
+        return result
+
+
+@dataclass(frozen=True, eq=False)
+class KeypointMap:
+    """Each keypoint is a mean of the model's joints, or one of its vertices."""
+
+    names: tuple[str, ...]
+    joint_weights: np.ndarray  # (keypoints, joints), zero where on the skin
+    vertex_ids: np.ndarray  # (keypoints,), zero where not
+    on_skin: np.ndarray  # (keypoints,)
+
+    def positions(self, joints: Array, vertices: Array) -> Array:
+        skin = vertices[..., self.vertex_ids, :] * like(self.on_skin[:, None], vertices)
+        return like(self.joint_weights, joints) @ joints + skin
+
+
+def keypoint_map(model: BodyModel, names: Sequence[str] | None = None) -> KeypointMap:
+    """Those of `names` (default: all) that `model` can show. Fingers and the face need a model with their joints."""
+    from fleshfit.body.transfer import correspondence
+
+    joints = {name: [JOINT_INDEX[name]] for name in LIMB_JOINTS}
+    joints.update({name: [JOINT_INDEX[end] for end in ends] for name, ends in MIDPOINTS.items()})
+    skin = dict(_SKIN)
+    first_finger = model.joint_count - len(FINGER_JOINTS)
+    if first_finger >= len(BODY_JOINTS):
+        joints.update({name: [first_finger + index] for index, name in enumerate(FINGER_JOINTS)})
+        skin.update(_FINGER_SKIN)
+    if first_finger == len(BODY_JOINTS) + len(FACE_JOINTS):
+        joints.update({name: [len(BODY_JOINTS) + index] for index, name in enumerate(FACE_JOINTS)})
+        skin.update(_FACE_SKIN)
+    known = {**joints, **skin}
+    names = tuple(name for name in (known if names is None else names) if name in known)
+    weights = np.zeros((len(names), model.joint_count))
+    for row, name in enumerate(names):
+        if name in joints:
+            weights[row, joints[name]] = 1 / len(joints[name])
+    on_skin = ~weights.any(axis=1)
+    vertex_ids = correspondence(model).vertex(np.array([skin.get(name, 0) for name in names], int))
+    return KeypointMap(names, weights, vertex_ids * on_skin, on_skin)
