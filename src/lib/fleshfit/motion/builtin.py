@@ -54,15 +54,15 @@ def _run(size: float) -> Choreography:
     balls, heels = {}, {}
     for side, sign in SIDES.items():
         phase = (t + (side == "right") * stride / 2) % stride
-        front, back = 0.36 * size, 0.36 * size - speed * contact
-        ahead = [(0, front, -speed), (contact, back, -speed), (0.35, back - 0.15 * size, 0.2 * size, 35 * size)]
-        ahead += [(0.63, front + 0.08 * size, 0.9 * size, -65 * size), (stride, front, -speed)]
-        lift = _keys(phase, [(0, 0), (contact, 0), (0.42, 0.26 * size, 0, -22 * size), (stride, 0)])
-        balls[side] = _path(-sign * 0.01, lift, _keys(phase, ahead) + speed * t)
-        pitch = [(0, -4), (0.06, 0), (0.1, 0), (0.36, 95, 0, -4000), (0.66, -6), (stride, -4)]
+        front, back = 0.27 * size, 0.27 * size - speed * contact
+        ahead = [(0, front, -speed), (contact, back, -speed), (0.36, back - 0.17 * size, 0.1 * size, 32 * size)]
+        ahead += [(0.64, front + 0.06 * size, 1.1 * size, -62 * size), (stride, front, -speed)]
+        lift = _keys(phase, [(0, 0), (contact, 0), (0.42, 0.22 * size, 0, -20 * size), (stride, 0)])
+        balls[side] = _path(-sign * 0.03, lift, _keys(phase, ahead) + speed * t)
+        pitch = [(0, -4), (0.06, 0), (0.1, 0), (0.37, 100, 0, -3500), (0.67, -5), (stride, -4)]
         heels[side] = _keys(phase, pitch)
         turns |= _arm(side, np.full_like(t, 18), -12 - 32 * sign * swing, 88 - 14 * sign * swing)
-    return Choreography(_path(0, _hops(t, stride / 2, contact) - 0.012 * size, speed * t), balls, heels, turns)
+    return Choreography(_path(0, _hops(t, stride / 2, contact) - 0.012 * size, speed * t + 0.02), balls, heels, turns)
 
 
 def _jumping_jacks(size: float) -> Choreography:
