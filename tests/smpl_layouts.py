@@ -26,7 +26,7 @@ PARENTS = {
 def model_arrays(kind, columns):
     """The arrays of an official file. Components past the 16th and the pose blend shapes are seeded waves."""
     data = np.load(Path(__file__).parent / "data" / f"lookalike_{'smplx' if kind == 'smplx' else 'smpl'}.npz")
-    rng = np.random.default_rng(0)
+
     template = data["template"].astype(float)
     body, fingers = data["body_weights"].astype(float), data["finger_weights"].astype(float)
     extra = fingers.reshape(-1, 2, 15)[:, :, :12].sum(2) if kind == "smpl" else fingers
@@ -41,6 +41,8 @@ def model_arrays(kind, columns):
     weights /= weights.sum(1, keepdims=True)
     joints = weights.shape[1]
 
+    rng = np.random.default_rng(0)
+    bulges = rng.normal(0, 4e-3, (3, joints - 1, 9))
     waves = np.sin(template @ rng.normal(0, 8, (3, columns)) + rng.uniform(0, 6, columns))
     shape_dirs = waves[:, None] * rng.normal(0, 2e-4, (3, columns))
     shape_dirs[:, :, :16] = data["shape_dirs_10um"][:, :, :columns] * 1e-5
@@ -49,7 +51,7 @@ def model_arrays(kind, columns):
         "v_template": template,
         "f": data["faces"].astype(np.uint32),
         "shapedirs": shape_dirs,
-        "posedirs": (near_joint * rng.normal(0, 4e-3, (3, joints - 1, 9))).reshape(len(template), 3, -1),
+        "posedirs": (near_joint * bulges).reshape(len(template), 3, -1),
         "J_regressor": regressor,
         "weights": weights,
         "kintree_table": np.array([PARENTS[kind], range(joints)]).astype(np.uint32),

@@ -43,6 +43,9 @@ class _Record:
 
 # The C unpickler sizes its memo by an index in the file; the Python one keeps a dict.
 class _InertUnpickler(pickle._Unpickler):
+    # A bytearray would be allocated at the size the file claims; bytes take only what is there.
+    dispatch = pickle._Unpickler.dispatch | {pickle.BYTEARRAY8[0]: pickle._Unpickler.dispatch[pickle.BINBYTES8[0]]}
+
     def find_class(self, module: str, name: str) -> type:
         if name not in _ALLOWED.get(module.split(".")[0], ()):
             raise pickle.UnpicklingError(f"it asks for {module}.{name}, which no body model needs")

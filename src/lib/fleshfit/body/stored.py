@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -51,8 +52,12 @@ def save_body(path: PathLike, body: Body) -> None:
 def load_body(path: PathLike, model: BodyModel | PathLike | None = None) -> Body:
     """Read a body. `model` is needed only if the body is on a user's model file that has since moved."""
     stored = read_versioned(path, "body", FORMAT_VERSION, required=("model", "betas"))
+    if model is None and "model_file" in stored:
+        model = str(stored["model_file"])
+        if not os.path.isfile(model):  # noqa: PTH113 (unlike Path's, it is False for any malformed name)
+            raise FileError(path, f"its body model is no longer at {model}; name the file with --model")
     if not isinstance(model, BodyModel):
-        model = load_model(model or (str(stored["model_file"]) if "model_file" in stored else None))
+        model = load_model(model)
     if str(stored["model"]) != model.name:
         raise FileError(path, f"made with body model {stored['model']}, not {model.name}; name its file with --model")
     arrays = {name: stored[name] for name in _array_shapes(model) if name in stored}
