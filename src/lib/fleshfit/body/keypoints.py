@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fleshfit.body.model import BodyModel
-from fleshfit.body.skeleton import BODY_JOINTS, JOINT_INDEX
+from fleshfit.body.skeleton import BODY_JOINTS, SMPL_JOINTS
+from fleshfit.body.transfer import correspondence
 from fleshfit.core.arrays import Array, like
+from fleshfit.core.rotations import rotation_matrices
 
 SIDES = ("left", "right")
 LIMB_JOINTS = tuple(
@@ -34,6 +36,11 @@ _FINGER_SKIN = {
 _FACE_SKIN = {
     "chin": 5120, "left_mouth": 6694, "right_mouth": 499,
 }  # fmt: skip
+
+JOINT_NAMES = (*SMPL_JOINTS, *FACE_JOINTS, *FINGER_JOINTS)
+_FINGER_POINTS = (*FINGER_JOINTS, *_FINGER_SKIN)
+_FACE_POINTS = (*FACE_JOINTS[1:], *_FACE_SKIN)
+ALL_KEYPOINTS = tuple(dict.fromkeys((*LIMB_JOINTS, *MIDPOINTS, *_SKIN, *_FINGER_POINTS, *_FACE_POINTS)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +67,13 @@ class Keypoints:
 
     def transformed(self, matrix: np.ndarray) -> Keypoints:
         return replace(self, positions=self.positions @ matrix[:3, :3].T + matrix[:3, 3])
+
+    def facing_forward(self) -> np.ndarray:
+        """The 4 x 4 turn about Y after which the trunk faces +Z; no turn if neither hips nor shoulders were found."""
+        across = np.nansum([self[f"left_{name}"] - self[f"right_{name}"] for name in ("hip", "shoulder")], axis=0)
+        turn = np.eye(4)
+        turn[:3, :3] = rotation_matrices(np.array([0, np.arctan2(across[2], across[0]), 0]))
+        return turn
 
     def with_midpoints(self) -> Keypoints:
         """With the neck and the mid-hip, if the detector has none, halfway between the shoulders and the hips."""
@@ -94,20 +108,15 @@ class KeypointMap:
 
 def keypoint_map(model: BodyModel, names: Sequence[str] | None = None) -> KeypointMap:
     """Those of `names` (default: all) that `model` can show. Fingers and the face need a model with their joints."""
-    from fleshfit.body.transfer import correspondence
-
-    joints = {name: [JOINT_INDEX[name]] for name in LIMB_JOINTS}
-    joints.update({name: [JOINT_INDEX[end] for end in ends] for name, ends in MIDPOINTS.items()})
+    joint_names = model_joint_names(model)
+    joints = {name: [index] for index, name in enumerate(joint_names) if name in ALL_KEYPOINTS}
+    joints.update({name: [joint_names.index(end) for end in ends] for name, ends in MIDPOINTS.items()})
     skin = dict(_SKIN)
-    first_finger = model.joint_count - len(FINGER_JOINTS)
-    if first_finger >= len(BODY_JOINTS):
-        joints.update({name: [first_finger + index] for index, name in enumerate(FINGER_JOINTS)})
+    if FINGER_JOINTS[0] in joint_names:
         skin.update(_FINGER_SKIN)
-    if first_finger == len(BODY_JOINTS) + len(FACE_JOINTS):
-        joints.update({name: [len(BODY_JOINTS) + index] for index, name in enumerate(FACE_JOINTS)})
+    if FACE_JOINTS[0] in joint_names:
         skin.update(_FACE_SKIN)
-    known = {**joints, **skin}
-    names = tuple(name for name in (known if names is None else names) if name in known)
+    names = tuple(name for name in (ALL_KEYPOINTS if names is None else names) if name in joints or name in skin)
     weights = np.zeros((len(names), model.joint_count))
     for row, name in enumerate(names):
         if name in joints:
@@ -115,3 +124,18 @@ def keypoint_map(model: BodyModel, names: Sequence[str] | None = None) -> Keypoi
     on_skin = ~weights.any(axis=1)
     vertex_ids = correspondence(model).vertex(np.array([skin.get(name, 0) for name in names], int))
     return KeypointMap(names, weights, vertex_ids * on_skin, on_skin)
+
+
+def model_joint_names(model: BodyModel) -> tuple[str, ...]:
+    """For SMPL, SMPL+H and SMPL-X. Any other model's joints past the shared ones are called "other"."""
+    for names in (SMPL_JOINTS, (*BODY_JOINTS, *FINGER_JOINTS), (*BODY_JOINTS, *FACE_JOINTS, *FINGER_JOINTS)):
+        if len(names) == model.joint_count:
+            return names
+    return (*BODY_JOINTS, *["other"] * (model.joint_count - len(BODY_JOINTS)))
+
+
+def keypoint_kind(name: str) -> str:
+    """The name without its side; "finger" and "face" for all the points of those."""
+    if name in _FINGER_POINTS or name in _FACE_POINTS:
+        return "finger" if name in _FINGER_POINTS else "face"
+    return name.removeprefix("left_").removeprefix("right_")
