@@ -63,7 +63,7 @@ class _Stage:
         return rows
 
     def _terms(self) -> torch.Tensor:
-        """The terms at the present values, leaving their gradient. Each step asks again for where the last one ended."""
+        """The terms at the present values, leaving their gradient. A step asks again for the last one's end."""
         key = b"".join(to_numpy(values).tobytes() for values in self.unknowns)
         if key not in self._known:
             with torch.enable_grad():

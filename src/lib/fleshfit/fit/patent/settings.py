@@ -10,7 +10,8 @@ from fleshfit.core.errors import FleshfitError
 BACKENDS = ("kdtree", "pytorch3d")
 
 # Ours. Keypoints are named without their side, and each stage's weights are scaled to sum to 1.
-# "finger" and "face" stand for all of OpenPose's hand and face points. Hips, heels and toes get 0, as the patent advises.
+# "finger" and "face" stand for all of OpenPose's hand and face points.
+# Hips, heels and toes get 0, as the patent advises.
 FIRST_JOINT_WEIGHTS = {
     "nose": 0.5, "ear": 0.5, "neck": 1.0, "shoulder": 1.0, "elbow": 1.0, "wrist": 1.0, "knee": 1.0, "ankle": 1.0,
     "finger": 0.05, "face": 0.1,
@@ -20,10 +21,12 @@ SECOND_JOINT_WEIGHTS = {
 }  # fmt: skip
 
 # Ours. Lower and upper limits in degrees about X, Y and Z, for the left side and the middle, from the T-pose.
+# Every joint has some room: equal limits put a kink in the loss, at which L-BFGS stalls.
 EULER_LIMITS = {
     "hip": (-130, 35, -45, 45, -25, 60),
     "knee": (-5, 150, -15, 15, -8, 8),
     "ankle": (-30, 50, -25, 25, -20, 20),
+    "foot": (-30, 15, -10, 10, -10, 10),
     "spine1": (-20, 45, -15, 15, -15, 15),
     "spine2": (-15, 25, -15, 15, -15, 15),
     "spine3": (-15, 20, -15, 15, -10, 10),
@@ -33,9 +36,10 @@ EULER_LIMITS = {
     "shoulder": (-90, 90, -120, 45, -100, 90),
     "elbow": (-90, 90, -150, 8, -15, 15),
     "wrist": (-45, 45, -30, 30, -70, 70),
-    "hand": (0, 0, 0, 0, -90, 10),
+    "hand": (-15, 15, -15, 15, -90, 20),
     "finger": (-15, 15, -25, 25, -90, 20),
-    "jaw": (0, 25, 0, 0, 0, 0),
+    "jaw": (-2, 25, -3, 3, -3, 3),
+    "face": (-20, 20, -20, 20, -5, 5),
 }
 
 
