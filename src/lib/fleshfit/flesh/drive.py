@@ -1,0 +1,91 @@
+"""How the skinned body carries the free nodes: a node displaced by u is at x = s + A u in the world."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from threadpoolctl import ThreadpoolController
+
+from fleshfit.flesh.layer.mesh import Layer
+from fleshfit.flesh.triples import ONE, dots, kernel, mix, read, read_matrix, write
+from fleshfit.motion.motion import Motion
+
+STEPS_PER_BATCH = 32  # enough for the pose blend shapes to be a matrix product that memory does not limit
+# Laplacian interpolation leaves every joint a trace of weight at every inner node.
+NEGLIGIBLE_WEIGHT = 1e-4
+
+
+class Drive(NamedTuple):
+    time: float
+    positions: np.ndarray  # s, (free nodes, 3)
+    accelerations: np.ndarray  # s̈
+    turns: np.ndarray  # A, (free nodes, 3, 3): blended rotations, which a sharp twist can make singular
+    joint_rotations: np.ndarray  # (joints, 3, 3), as in `PosedSkeleton`
+    joint_shifts: np.ndarray  # (joints, 3)
+
+    def halfway_to(self, other: "Drive") -> "Drive":
+        return Drive(*((a + b) / 2 for a, b in zip(self, other, strict=True)))  # type: ignore[arg-type]
+
+
+def drives(layer: Layer, motion: Motion, step: float, first: int = 0) -> Iterator[Drive]:
+    """The drive at times `first` x `step` and on, without end. s̈ is the central second difference of s."""
+    skinned = _skinned(layer, motion, step, first - 1)
+    before, now = next(skinned), next(skinned)
+    for after in skinned:
+        yield now._replace(accelerations=(after.positions - 2 * now.positions + before.positions) / step**2)
+        before, now = now, after
+
+
+def _skinned(layer: Layer, motion: Motion, step: float, first: int) -> Iterator[Drive]:
+    free = slice(layer.free_count)
+    kept = np.where(np.abs(layer.skin_weights[free]) > NEGLIGIBLE_WEIGHT, layer.skin_weights[free], 0)
+    weights = csr_array(kept / kept.sum(axis=1, keepdims=True), dtype=float)
+    starts, joints = weights.indptr.astype(np.uint32), weights.indices.astype(np.uint32)
+    rest = np.ascontiguousarray(layer.nodes[free], float).ravel()
+    pose_dirs = np.ascontiguousarray(layer.pose_dirs[free], np.float32).reshape(len(rest), -1)
+    for start in count(first, STEPS_PER_BATCH):
+        times = step * np.arange(start, start + STEPS_PER_BATCH)
+        skeleton = motion.skeleton(layer.body, times)
+        with _thread_pools().limit(limits=1):  # idle BLAS threads would spin between batches
+            corrections = skeleton.pose_features.astype(np.float32) @ pose_dirs.T
+        for time, correction, rotations, shifts in zip(
+            times, corrections, skeleton.rotations, skeleton.shifts, strict=True
+        ):
+            positions, turns = _skin(rest, correction, starts, joints, weights.data, rotations.ravel(), shifts.ravel())
+            positions = positions.reshape(-1, 3)
+            yield Drive(time, positions, positions[:0], turns.reshape(-1, 3, 3), rotations, shifts)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@kernel
+def _skin(
+    rest: np.ndarray,
+    correction: np.ndarray,
+    starts: np.ndarray,
+    joints: np.ndarray,
+    weights: np.ndarray,
+    rotations: np.ndarray,
+    shifts: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    positions, turns = np.empty(len(rest)), np.empty(3 * len(rest))
+    for node in range(len(starts) - 1):
+        a = b = c = shift = (0.0, 0.0, 0.0)
+        entry = np.intp(starts[node])
+        while entry < starts[node + 1]:
+            weight, (x, y, z) = weights[entry], read_matrix(rotations, 9 * joints[entry])
+            a, b, c = mix(ONE, a, weight, x), mix(ONE, b, weight, y), mix(ONE, c, weight, z)
+            shift = mix(ONE, shift, weight, read(shifts, 3 * joints[entry]))
+            entry += 1
+        point = mix(1.0, read(rest, 3 * node), 1.0, read(correction, 3 * node))
+        write(positions, 3 * node, mix(ONE, dots((a, b, c), point), ONE, shift))
+        write(turns, 9 * node, a)
+        write(turns, 9 * node + 3, b)
+        write(turns, 9 * node + 6, c)
+    return positions, turns

@@ -1,0 +1,124 @@
+"""Preconditioned L-BFGS in float32. Every point that it returns has been checked against the energy."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from fleshfit.flesh.triples import ZERO, kernel
+
+MEMORY = 6
+# Energies are sums of float32 terms. A change below this share of their size says nothing, so the slope decides there
+# (Hager and Zhang, 2005).
+ROUND_OFF = 1e-5
+
+
+class Point(NamedTuple):
+    x: np.ndarray
+    energy: float
+    energy_size: float  # the sum of the magnitudes of the energy's terms
+    gradient: np.ndarray
+    inverted: int
+
+
+def descend(
+    evaluate: Callable[[np.ndarray], Point],
+    precondition: Callable[[np.ndarray], None],
+    point: Point,
+    tolerance: float,
+    max_iterations: int,
+) -> tuple[Point, int, bool]:
+    """The point reached, the iterations spent, and whether the decrement fell below `tolerance`."""
+    steps, changes = np.empty((2, MEMORY, len(point.x)), np.float32)
+    curvatures, weights = np.empty((2, MEMORY), np.float32)
+    pairs = 0
+    for iteration in range(max_iterations):
+        direction = _first_loop(point.gradient, steps, changes, curvatures, weights, pairs)
+        precondition(direction)
+        decrement = _second_loop(point.gradient, steps, changes, curvatures, weights, pairs, direction)
+        if 0 <= decrement <= tolerance:
+            return point, iteration, True
+        reached = _line_search(evaluate, point, direction, decrement) if decrement > 0 else None
+        if reached is None:
+            return point, iteration + 1, False
+        slot = pairs % MEMORY
+        curvatures[slot] = _differences(
+            point.x, reached.x, point.gradient, reached.gradient, steps[slot], changes[slot]
+        )
+        pairs = pairs + 1 if curvatures[slot] > 0 else 0
+        point = reached
+    return point, max_iterations, False
+
+
+def _line_search(
+    evaluate: Callable[[np.ndarray], Point], start: Point, direction: np.ndarray, decrement: float
+) -> Point | None:
+    length = 1.0
+    for _ in range(12):
+        trial = evaluate(start.x + np.float32(length) * direction)
+        rise = trial.energy - start.energy
+        if abs(rise) <= ROUND_OFF * start.energy_size:
+            rise = length * (_inner(trial.gradient, direction) - decrement) / 2
+        if rise <= -1e-4 * length * decrement:
+            return trial
+        lowest = length * decrement / (2 * (rise + length * decrement))  # of the parabola
+        length *= lowest if lowest > 0.1 else 0.1
+    return None
+
+
+@kernel
+def _inner(a: np.ndarray, b: np.ndarray) -> float:
+    total = ZERO
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@kernel
+def _add_scaled(target: np.ndarray, factor: float, vector: np.ndarray) -> None:
+    for i in range(len(target)):
+        target[i] += factor * vector[i]
+
+
+@kernel
+def _differences(
+    x: np.ndarray, new_x: np.ndarray, g: np.ndarray, new_g: np.ndarray, step: np.ndarray, change: np.ndarray
+) -> float:
+    for i in range(len(x)):
+        step[i], change[i] = new_x[i] - x[i], new_g[i] - g[i]
+    return _inner(step, change)
+
+
+@kernel
+def _first_loop(
+    gradient: np.ndarray,
+    steps: np.ndarray,
+    changes: np.ndarray,
+    curvatures: np.ndarray,
+    weights: np.ndarray,
+    pairs: int,
+) -> np.ndarray:
+    direction = np.empty_like(gradient)
+    for i in range(len(gradient)):
+        direction[i] = -gradient[i]
+    for pair in range(pairs - 1, max(pairs - MEMORY, 0) - 1, -1):
+        slot = pair % MEMORY
+        weights[slot] = _inner(steps[slot], direction) / curvatures[slot]
+        _add_scaled(direction, -weights[slot], changes[slot])
+    return direction
+
+
+@kernel
+def _second_loop(
+    gradient: np.ndarray,
+    steps: np.ndarray,
+    changes: np.ndarray,
+    curvatures: np.ndarray,
+    weights: np.ndarray,
+    pairs: int,
+    direction: np.ndarray,
+) -> float:
+    for pair in range(max(pairs - MEMORY, 0), pairs):
+        slot = pair % MEMORY
+        _add_scaled(direction, weights[slot] - _inner(changes[slot], direction) / curvatures[slot], steps[slot])
+    return -_inner(gradient, direction)
