@@ -41,15 +41,9 @@ def open_landmarks() -> Mapping[str, Sequence[int]]:
 
 def landmarks(model: BodyModel, on_open_model: Mapping[str, Sequence[int]] | None = None) -> dict[str, SkinPoints]:
     """The built-in landmarks, or the given vertices of the open model, on `model`."""
-    if model.source is None:
-        count = model.vertex_count
-        corners, shares = np.arange(count)[:, None], np.ones((count, 1))
-    else:
-        from fleshfit.body.transfer import correspondence
+    named = on_open_model or open_landmarks()
+    if model.source is None:  # spares the import of SciPy
+        return {name: SkinPoints(np.array(ids)[:, None], np.ones((len(ids), 1))) for name, ids in named.items()}
+    from fleshfit.body.transfer import correspondence
 
-        rows = correspondence(model).onto_open
-        corners, shares = rows.indices.reshape(-1, 3).astype(np.int64), rows.data.reshape(-1, 3).astype(float)
-    return {
-        name: SkinPoints(corners[list(ids)], shares[list(ids)])
-        for name, ids in (on_open_model or open_landmarks()).items()
-    }
+    return {name: SkinPoints(*correspondence(model).anchors(np.array(ids))) for name, ids in named.items()}

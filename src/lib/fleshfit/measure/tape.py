@@ -41,6 +41,13 @@ class Tape:
         tape.__dict__.pop("_support", None)
         return tape
 
+    def in_basis(self, basis: np.ndarray) -> Tape:
+        """A tape whose shape coefficients c stand for the model's `basis @ c`."""
+        tape = copy.copy(self)
+        flat = self._shape_dirs.reshape(-1, len(basis)) @ basis.astype(np.float32)
+        tape._shape_dirs = flat.reshape(self.model.vertex_count, 3, -1)
+        return tape
+
     def measure(self, vertices: Array) -> dict[str, float]:
         """One body's measurements by name."""
         return dict(zip(self.names, self.values(to_numpy(vertices)).tolist()))
@@ -82,7 +89,7 @@ class Tape:
 
     def linearised(self, betas: np.ndarray, offsets: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The values (names,) and their Jacobian (names, len(betas)) with respect to the shape coefficients."""
-        vertices, shape_dirs = self._shaped(betas, offsets), _single_precision_dirs(self.model)
+        vertices, shape_dirs = self._shaped(betas, offsets), self._shape_dirs
         rows = {}
         for gauge in dict.fromkeys(self.gauges.values()):
             reading = gauge.read(vertices)
@@ -101,6 +108,10 @@ class Tape:
         return [definition.density for definition in self.definitions.measurements.values()]
 
     @cached_property
+    def _shape_dirs(self) -> np.ndarray:
+        return _single_precision_dirs(self.model)
+
+    @cached_property
     def _support(self) -> np.ndarray:
         needed = np.zeros(self.model.vertex_count, bool)
         for gauge in self.gauges.values():
@@ -109,10 +120,10 @@ class Tape:
 
     def _shaped(self, betas: np.ndarray, offsets: np.ndarray | None) -> np.ndarray:
         """Vertices that are right wherever this tape looks."""
-        if np.ndim(betas) != 1 or len(betas) > self.model.component_count:
-            raise FleshfitError(f"expected up to {self.model.component_count} betas, not shape {np.shape(betas)}")
+        if np.ndim(betas) != 1 or len(betas) > self._shape_dirs.shape[2]:
+            raise FleshfitError(f"expected up to {self._shape_dirs.shape[2]} betas, not shape {np.shape(betas)}")
         vertices = np.array(to_numpy(self.model.template), float, order="C")
-        kernels.add_shape(vertices, self._support, _single_precision_dirs(self.model), np.array(betas, np.float32))
+        kernels.add_shape(vertices, self._support, self._shape_dirs, np.array(betas, np.float32))
         return vertices if offsets is None else vertices + offsets
 
     def _checked(self, vertices: np.ndarray) -> np.ndarray:
