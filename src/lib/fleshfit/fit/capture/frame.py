@@ -1,0 +1,58 @@
+"""The scan's unit and axes."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from fleshfit.core.errors import FleshfitError
+from fleshfit.core.units import METRES_PER_UNIT
+
+AXES = {
+    sign + name: side * np.eye(3)[index] for index, name in enumerate("xyz") for sign, side in (("+", 1), ("-", -1))
+}
+# No two units are closer than a factor of 2.54, so at most one of them puts a stature in this range.
+ADULT_HEIGHTS = (1.25, 2.25)
+_EXACT = 2e-5
+
+
+def axis_named(name: str) -> np.ndarray:
+    """The unit vector for `z`, `+Z`, `-y` and the like."""
+    key = name.strip().lower().replace("−", "-").rjust(2, "+")
+    if key not in AXES:
+        raise FleshfitError(f"unknown axis '{name}'; the choices are {', '.join(AXES)}")
+    return AXES[key]
+
+
+def nearest_axis(direction: np.ndarray) -> str:
+    return max(AXES, key=lambda name: AXES[name] @ direction)
+
+
+def upright(up: np.ndarray, facing: np.ndarray | None = None) -> np.ndarray:
+    """The rotation that takes `up` to +Y and, as nearly as it can, `facing` to +Z."""
+    if facing is None:
+        facing = np.eye(3)[2 - np.abs(up[::-1]).argmin()]
+    left = np.cross(up, facing)
+    left = left / np.linalg.norm(left)
+    return np.array([left, up, np.cross(left, up)])
+
+
+def unit_for(height: float, slack: float = 1.0) -> str | None:
+    """The unit in which this is an adult's height, if there is one. `slack` widens the range for a rough height."""
+    low, high = ADULT_HEIGHTS
+    return next(
+        (unit for unit, metres in METRES_PER_UNIT.items() if low / slack < height * metres < high * slack), None
+    )
+
+
+def is_normalised(points: np.ndarray) -> bool:
+    """Whether the scan was scaled to fit a unit box or ball. It may then look like metres, and is not."""
+    if np.ptp(points[:: 1 + len(points) // 1000], axis=0).max() > 2.1:
+        return False
+    low, high = points.min(axis=0), points.max(axis=0)
+    radii = [
+        np.sqrt(((points - centre) ** 2).sum(axis=1).max()) for centre in (0, (low + high) / 2, points.mean(axis=0))
+    ]
+    spans = np.array(
+        [(high - low).max(), np.linalg.norm(high - low), 2 * max(high.max(), -low.min()), *np.multiply(radii, 2)]
+    )
+    return bool(np.abs(spans[:, None] / [1, 2] - 1).min() < _EXACT)

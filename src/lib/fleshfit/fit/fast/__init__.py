@@ -1,0 +1,1 @@
+"""The default fit: damped Gauss-Newton on robust point-to-plane distances, from coarse to fine."""

@@ -1,0 +1,52 @@
+"""Free offsets: how far each vertex must move along its T-pose normal for the posed skin to lie on the scan.
+
+    minimise  Σ points a w (d(footpoint) − height)² + ∫ (smoothing² |∇d|² + fading d²) dA
+
+Where the scanner saw nothing, the last term lets the offsets fade to zero within a few centimetres.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.sparse import csr_matrix, diags
+from scipy.sparse.linalg import cg
+
+from fleshfit.core.surface import vertex_areas, vertex_normals
+from fleshfit.fit.capture.cloud import Cloud
+from fleshfit.fit.fast.fine import contact, reach_of
+from fleshfit.fit.fast.puppet import Puppet
+from fleshfit.fit.fast.state import State
+
+_FADING = 0.02
+_ROUNDS = 2
+
+
+def free_offsets(puppet: Puppet, cloud: Cloud, state: State, smoothing: float) -> np.ndarray:
+    """T-pose offsets (vertices, 3). They lie along the normals, so no skinning matrix has to be inverted."""
+    faces, placed = puppet.model.faces, puppet.skin.placed(state)
+    rest = placed.rest.astype(float)
+    rest_normals, areas = vertex_normals(rest, faces), vertex_areas(rest, faces)
+    blended = placed.skeleton.blended_rotations(puppet.skin.points.skin_weights)
+    directions = np.einsum("vij,vj->vi", blended, rest_normals)
+    penalty = smoothing**2 * _membrane(faces, len(rest)) + diags(_FADING * areas + 1e-12)
+    depths, touch, reach = np.zeros(len(rest)), None, 0.0
+    for _ in range(_ROUNDS):
+        touch = contact(puppet, cloud, placed.positions + depths[:, None] * directions, touch)
+        feet, reach = touch.feet, reach or 1.5 * reach_of(touch)
+        rates = feet.shares * np.einsum("pcx,px->pc", directions[feet.corners], feet.normals)
+        roots = np.sqrt(cloud.areas * touch.weights(reach))
+        starts = 3 * np.arange(len(cloud) + 1)
+        rows = csr_matrix(((roots[:, None] * rates).ravel(), feet.corners.ravel(), starts), (len(cloud), len(rest)))
+        matrix = (rows.T @ rows + penalty).tocsr()
+        pull = rows.T @ (roots * feet.heights) - penalty @ depths
+        depths += cg(matrix, pull, rtol=1e-3, maxiter=200, M=diags(1 / matrix.diagonal()))[0]
+    return depths[:, None] * rest_normals
+
+
+def _membrane(faces: np.ndarray, count: int) -> csr_matrix:
+    """∫ |∇d|² dA as it would be on equilateral triangles. Unlike cotangent weights, it cannot fold a sliver over."""
+    edges = np.stack([faces, np.roll(faces, 1, axis=1)], axis=-1).ravel()
+    differences = csr_matrix(
+        (np.tile([1.0, -1.0], faces.size), edges, 2 * np.arange(faces.size + 1)), (faces.size, count)
+    )
+    return differences.T @ differences / (2 * np.sqrt(3))

@@ -1,0 +1,131 @@
+"""Fitting the scans named on a command line, each into a folder of its own."""
+
+import itertools
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+from fleshfit.body.loading import load_model
+from fleshfit.core.errors import FileError, FleshfitError
+from fleshfit.core.jobs import run_jobs
+from fleshfit.fit.known import Known
+from fleshfit.fit.result import ScanFit
+from fleshfit.fit.scan_fit import fit_scan
+from fleshfit.fit.verdict import FAILED
+from fleshfit.measure.table import read_measurement_table
+from fleshfit.pipeline.fit_output import OUTPUTS, TABLE, read_report, write_fit
+
+_WORTH_PROCESSES = 4  # fewer scans are done before new processes would have started
+_MAX_NAME_BYTES = 200
+model_once = lru_cache(maxsize=1)(load_model)
+
+
+@dataclass(frozen=True, eq=False)
+class FitJob:
+    scan: Path
+    folder: Path
+    known: Known
+    model_file: Path | None = None
+    method: str = "fast"
+    exports: tuple[str, ...] = ()
+    problem: str | None = None  # why it cannot be run
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str
+    summary: str
+
+
+def with_table(jobs: Sequence[FitJob], table: Path) -> list[FitJob]:
+    """The jobs, each knowing the table's row whose id is its folder's or its file's name. Options overrule the table."""
+    rows = {row.id: row for row in read_measurement_table(table).rows}
+    matched = [rows.get(job.folder.name) or rows.get(job.scan.name) for job in jobs]
+    if not any(matched):
+        raise FileError(table, f"no id is the name of one of the scans, such as '{jobs[0].folder.name}'")
+    return [
+        job
+        if row is None
+        else replace(
+            job,
+            known=replace(
+                job.known, measurements={**row.values, **job.known.measurements}, sex=job.known.sex or row.sex
+            ),
+            problem=row.problem and f"{table}, line {row.line}: {row.problem}",
+        )
+        for job, row in zip(jobs, matched, strict=True)
+    ]
+
+
+def fit_all(
+    jobs: Sequence[FitJob], workers: int | None = None, cluster: str | None = None
+) -> Iterator[tuple[FitJob, Outcome]]:
+    """Each job with its outcome, as they finish. Whatever goes wrong with one, the rest are done."""
+    if cluster is None and (workers == 1 or len(jobs) < _WORTH_PROCESSES):
+        return ((job, run_job(job)) for job in jobs)
+    outcomes = run_jobs(run_job, jobs, cluster, workers)
+    return ((job, each if isinstance(each, Outcome) else Outcome(FAILED, str(each))) for job, each in outcomes)
+
+
+def run_job(job: FitJob) -> Outcome:
+    try:
+        fit = _fitted(job)
+    except FleshfitError as error:
+        fit = ScanFit(FAILED, str(error).removeprefix(f"{job.scan}: "), method=job.method)
+    except Exception as error:
+        fit = ScanFit(FAILED, " ".join(f"the fit broke down ({error!r})".split()), method=job.method)
+    try:
+        write_fit(job.folder, fit, job.scan, job.exports)
+    except FileError as error:
+        return Outcome(FAILED, str(error))
+    return Outcome(fit.status, fit.reason if fit.status == FAILED else _summary(fit))
+
+
+def _fitted(job: FitJob) -> ScanFit:
+    if job.problem:
+        raise FleshfitError(job.problem)
+    if job.method == "patent":
+        from fleshfit.fit.by_patent import fit_scan_by_patent
+
+        return fit_scan_by_patent(job.scan, model_once(job.model_file), job.known)
+    return fit_scan(job.scan, model_once(job.model_file), job.known)
+
+
+def _summary(fit: ScanFit) -> str:
+    report = fit.report()
+    return (
+        f"height {100 * fit.measurements['height']:.1f} cm ({fit.marks['height']}), "
+        f"median distance {report['median_distance_mm']:.1f} mm; "
+        f"unit {report['unit']}, up {report['up']}, facing {report['facing']}"
+    ) + (f"; {fit.reason}" if fit.reason else "")
+
+
+def folders_for(scans: Sequence[Path], out: Path) -> list[Path]:
+    """`out/<stem>`, or `<stem>-2` and so on where another scan has that folder, from this run or an earlier one."""
+    taken = {TABLE} | {scan.parent.name.casefold() for scan in scans if _is_output(scan, out)}
+    folders = []
+    for scan in scans:
+        stem = scan_id(scan)
+        names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+        name = next(name for name in names if name.casefold() not in taken and not _belongs_elsewhere(out / name, scan))
+        taken.add(name.casefold())
+        folders.append(out / name)
+    return folders
+
+
+def scan_id(scan: Path) -> str:
+    """The file's stem, less what some file system would refuse in a folder's name."""
+    stem = unicodedata.normalize("NFC", scan.stem).encode(errors="replace")[:_MAX_NAME_BYTES].decode(errors="ignore")
+    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", stem).strip(". ") or "scan"
+
+
+def _is_output(scan: Path, out: Path) -> bool:
+    return scan.name in OUTPUTS and scan.resolve().parent.parent == out.resolve()
+
+
+def _belongs_elsewhere(folder: Path, scan: Path) -> bool:
+    source = Path(str(read_report(folder).get("source", "")))
+    return folder.is_file() or (source.is_file() and source != scan.resolve())
