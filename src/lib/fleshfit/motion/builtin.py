@@ -54,7 +54,7 @@ def _run(size: float) -> Choreography:
     balls, heels = {}, {}
     for side, sign in SIDES.items():
         phase = (t + (side == "right") * stride / 2) % stride
-        front, back = 0.27 * size, 0.27 * size - speed * contact
+        front, back = 0.25 * size, 0.25 * size - speed * contact
         ahead = [(0, front, -speed), (contact, back, -speed), (0.36, back - 0.17 * size, 0.1 * size, 32 * size)]
         ahead += [(0.64, front + 0.06 * size, 1.1 * size, -62 * size), (stride, front, -speed)]
         lift = _keys(phase, [(0, 0), (contact, 0), (0.42, 0.22 * size, 0, -20 * size), (stride, 0)])

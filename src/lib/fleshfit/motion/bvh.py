@@ -79,7 +79,7 @@ class Bvh:
         """World rotations and positions, in every frame, of the wanted joints and their ancestors."""
         rotations: dict[int, Rotation] = {}
         positions: dict[int, np.ndarray] = {}
-        for joint in sorted({ancestor for joint in wanted for ancestor in self.ancestry(joint)}):
+        for joint in sorted({ancestor for tip in wanted for ancestor in self.ancestry(tip)}):
             rotations[joint], positions[joint] = self.rotation(joint), self.position(joint)
             if (parent := self.joints[joint].parent) >= 0:
                 positions[joint] = positions[parent] + rotations[parent].apply(positions[joint])

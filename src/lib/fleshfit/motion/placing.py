@@ -27,7 +27,7 @@ def find_up(clip: Clip, body: ShapedBody, expected: np.ndarray) -> np.ndarray:
     joints = _joints(clip, body)
     heights = joints @ expected
     lowest, pelvis = heights.min(axis=1), heights[:, 0]
-    if np.mean((-0.05 < lowest) & (lowest < 0.15) & (pelvis > 0.06)) > 0.9:
+    if np.mean((lowest > -0.05) & (lowest < 0.15) & (pelvis > 0.06)) > 0.9:
         return expected
     ankles = joints[:, [JOINT_INDEX["left_ankle"], JOINT_INDEX["right_ankle"]]].mean(axis=1)
     stance = joints[:, JOINT_INDEX["neck"]] - ankles

@@ -1,4 +1,4 @@
-"""Carrying a BVH clip over to a body: each limb points as the actor's did, and the hips travel in step with the legs."""
+"""Carrying a BVH clip over to a body: limbs point as the actor's did, and the hips travel in step with the legs."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -46,8 +46,9 @@ def _block(bvh: Bvh, rig: Rig, tpose: TPose, body: ShapedBody, scale: float) -> 
     neck = [spine[-1], *(theirs[joint] for joint in rig.neck)]
     world.setdefault("head", neck[-1])
     world["neck"] = _along([*neck, world["head"]], 1 / 2)
-    for side in tpose.rigid_collars:
-        world[f"{side}_collar"] = _following_the_arm(world["spine3"], world[f"{side}_shoulder"], SIDES[side])
+    for side in tpose.unguided_collars:
+        collar = world.get(f"{side}_collar", world["spine3"])
+        world[f"{side}_collar"] = _following_the_arm(collar, world[f"{side}_shoulder"], SIDES[side])
     local = [world["pelvis"].as_quat()]
     for name, parent in zip(BODY_JOINTS[1:], BODY_PARENTS[1:], strict=True):
         above = world[BODY_JOINTS[parent]]
@@ -65,7 +66,7 @@ def _along(chain: list[Rotation], share: float) -> Rotation:
     return start * (start.inv() * chain[int(index) + 1]) ** rest if rest else start
 
 
-def _following_the_arm(chest: Rotation, arm: Rotation, sign: float) -> Rotation:
+def _following_the_arm(collar: Rotation, arm: Rotation, sign: float) -> Rotation:
     """A collar bone that drops and lifts with its arm. Left as in the T-pose, it would shrug whenever the arm hangs."""
-    lift = (chest.inv() * arm).apply([sign, 0, 0])[:, 1]
-    return chest * Rotation.from_rotvec(np.outer(lift, [0, 0, sign * COLLAR_SWING]))
+    lift = (collar.inv() * arm).apply([sign, 0, 0])[:, 1]
+    return collar * Rotation.from_rotvec(np.outer(lift, [0, 0, sign * COLLAR_SWING]))

@@ -18,7 +18,7 @@ from fleshfit.motion.bvh import Bvh
 _NAMES = {"ankle": ("ankle", "foot"), "wrist": ("wrist", "hand")}
 _LIMBS = (("ankle", "knee", "hip"), ("wrist", "elbow", "shoulder"))
 _SIDE_WORDS = {"left": ("left", "l", "lf", "lt"), "right": ("right", "r", "rt")}
-_HELPER_WORDS = {"twist", "roll", "dummy", "helper", "tweak"}
+_HELPER = re.compile("twist|roll|dummy|helper|tweak")
 _OTHER_WORDS = {"ik", "target", "pole", "end", "nub", "top", "tip", "thumb", "index", "middle", "ring", "pinky", "mch"}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
@@ -99,7 +99,8 @@ def _matching(bvh: Bvh, side: str | None, parts: tuple[str, ...]) -> list[int]:
     for index, joint in enumerate(bvh.joints):
         words = set(_words(joint.name))
         on_side = side is None or not words.isdisjoint(_SIDE_WORDS[side])
-        if on_side and not joint.is_end and words.intersection(parts) and not words & (_OTHER_WORDS | _HELPER_WORDS):
+        is_other = joint.is_end or words & _OTHER_WORDS or any(map(_HELPER.search, words))
+        if on_side and words.intersection(parts) and not is_other:
             matches.append(index)
     return matches
 
@@ -123,7 +124,7 @@ def _joint_above(bvh: Bvh, joint: int, name: str) -> int:
         joint, above = parent, bvh.joints[parent].parent
         words = _words(bvh.joints[joint].name)
         is_second_half = above >= 0 and len(words) > 1 and _is_segment(words, _words(bvh.joints[above].name))
-        if length > 0 and _HELPER_WORDS.isdisjoint(words) and not is_second_half:
+        if length > 0 and not any(map(_HELPER.search, words)) and not is_second_half:
             return joint
     raise unmappable(bvh, f"there is no joint left for {name}")
 

@@ -32,7 +32,7 @@ LEAST_BEND = 0.35
 class TPose:
     frames: dict[int, Rotation]  # by the file's joint: from our axes to the joint's own, in the T-pose
     up: np.ndarray  # the up axis that the zero pose suggests
-    rigid_collars: set[str]  # the sides on which the file has no collar bone, or one that never moves
+    unguided_collars: set[str]  # the sides whose collar bone is missing, never moves, or has no known T-pose
 
 
 def find_tpose(bvh: Bvh, rig: Rig, body: ShapedBody) -> TPose:
@@ -70,15 +70,15 @@ def find_tpose(bvh: Bvh, rig: Rig, body: ShapedBody) -> TPose:
         frames[joint] = frames[parent] if human else _squared(inherited(joint, parent, frames[parent]))
         parent, chest = joint, joint if joint in rig.spine else chest
 
-    rigid_collars = {"left", "right"}
+    unguided_collars = {"left", "right"}
     for (top, middle, end), hinge in LIMBS:
         side, is_leg = top.split("_")[0], top.endswith("hip")
         parent = pelvis if is_leg else chest
         if not is_leg and (collar := at.get(f"{side}_collar")) is not None:
             frames[collar], parent = inherited(collar, parent, frames[parent]), collar
             swing = bvh.rotation(collar)
-            if (swing[0].inv() * swing).magnitude().max() > np.radians(1):
-                rigid_collars.remove(side)
+            if human and (swing[0].inv() * swing).magnitude().max() > np.radians(1):
+                unguided_collars.remove(side)
         bends = np.cross(_unit(places[at[middle]] - places[at[top]]), _unit(places[at[end]] - places[at[middle]]))
         bends *= np.linalg.norm(bends, axis=1, keepdims=True) > LEAST_BEND
         frame = frames[parent]
@@ -96,7 +96,7 @@ def find_tpose(bvh: Bvh, rig: Rig, body: ShapedBody) -> TPose:
                 pitch = np.cross(frame.apply(ours), theirs) @ frame.apply(X)
                 frames[at[end]] = frame = frame * Rotation.from_rotvec(np.arcsin(pitch) * X)
             frames[toe] = inherited(toe, at[end], frame)
-    return TPose(frames, up, rigid_collars)
+    return TPose(frames, up, unguided_collars)
 
 
 def _trunk(rig: Rig, places: dict[int, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
