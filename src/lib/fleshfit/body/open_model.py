@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from fleshfit.body.model import SEXES, BodyModel, ShapePrior
-from fleshfit.body.symmetry import FLIP_X, mirror_map
+from fleshfit.body.symmetry import FLIP_X, mirror_map, parities
 from fleshfit.core.archives import read_versioned, write_versioned
 from fleshfit.core.files import PathLike
 
@@ -56,7 +56,6 @@ def write_open_model(path: PathLike, model: BodyModel) -> None:
     """Store a model; its name gets a hash of its shapes, so that bodies on another build are recognised."""
     mirror = mirror_map(model.template)
     half = np.flatnonzero(np.arange(len(mirror)) <= mirror)
-    agreement = np.einsum("vik,i,vik->k", model.shape_dirs[mirror], FLIP_X, model.shape_dirs)
     halves = _integers(model.shape_dirs[half], _SHAPE_STEP)
     pose_dirs = _integers(model.pose_dirs, _POSE_STEP).reshape(len(mirror), 3, -1, 9)
     vertices, joints = np.nonzero(pose_dirs.any(axis=(1, 3)))
@@ -66,7 +65,7 @@ def write_open_model(path: PathLike, model: BodyModel) -> None:
         "faces": model.faces.astype(np.int32),
         "mirror": mirror.astype(np.int32),
         "shape_halves": halves,
-        "parities": np.sign(agreement),
+        "parities": parities(model.shape_dirs, mirror),
         "pose_vertices": vertices.astype(np.int32),
         "pose_joints": joints.astype(np.int32),
         "pose_values": pose_dirs[vertices, :, joints],

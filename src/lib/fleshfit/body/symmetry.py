@@ -17,3 +17,8 @@ def mirror_map(points: np.ndarray) -> np.ndarray:
 def mirrored(fields: np.ndarray, mirror: np.ndarray) -> np.ndarray:
     """The mirror image of vector fields (..., vertices, 3)."""
     return fields[..., mirror, :] * FLIP_X.astype(fields.dtype)
+
+
+def parities(shape_dirs: np.ndarray, mirror: np.ndarray) -> np.ndarray:
+    """1 for each symmetric component of `shape_dirs` (vertices, 3, components), -1 for each antisymmetric one."""
+    return np.sign(np.einsum("vik,i,vik->k", shape_dirs[mirror], FLIP_X, shape_dirs))

@@ -15,8 +15,8 @@ BODY_MASS_INDICES = (15.0, 45.0)
 _DENSITY = 1000.0
 _BATCH = 32
 _CHANGE_SPREAD = 0.22
-# Several of Anny's changes lengthen the same bone or reshape the knee; at full spread they add up to odd legs.
-_NARROW_CHANGES = ("legs-height", "leg-height", "leg-scale-vert", "knee-circ", "leg-valgus", "hip-trans", "torso-trans")
+# Several of Anny's changes lengthen the same bone or reshape the same knee or skull; at full spread they add up oddly.
+_NARROW_CHANGES = ("legs-height", "leg-height", "leg-scale-vert", "knee-circ", "leg-valgus", "-trans-", "head-")
 # Anny's `weight` alone makes no truly heavy body, so these local changes grow with it.
 _FAT_CHANGES = {
     "stomach-pregnant-incr": 0.25,

@@ -20,7 +20,7 @@ _LENGTH = 0.035  # m, of the correlation
 _SYMMETRIC_RMS = 0.0028  # m
 _ANTISYMMETRIC_RMS = 0.0018
 _SMOOTHING = 0.02  # m; normals are smoothed so that creases do not fold over
-_AMPLITUDES = {"wrist": 0.1, "ankle": 0.5, "foot": 0.3, "head": 0.6, "elbow": 0.6}
+_AMPLITUDES = {"wrist": 0.1, "ankle": 0.5, "foot": 0.3, "head": 0.35, "elbow": 0.6}
 
 
 def detail_fields(model: BodyModel) -> tuple[np.ndarray, np.ndarray]:

@@ -7,10 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import trimesh
+from scipy.optimize import approx_fprime, least_squares
 
+from fleshfit.body.open_model import open_model
 from fleshfit.body.skeleton import SMPL_JOINTS
 from fleshfit.core.archives import write_arrays
 from fleshfit.core.files import atomic_path
+from fleshfit.measure.tape import Tape
 from fleshfit.synthesis.adults import Adult, chosen_adult
 from fleshfit.synthesis.anny_rig import AnnyRig
 from fleshfit.synthesis.scans import scan_of
@@ -29,6 +32,28 @@ _SEATED: _Bends = {
     "left_elbow": (0, -1.2, 0),
     "left_hand": (0, 0, -1.1),
 }
+# The six targets of the patent's Table 4, in metres.
+_TABLE_4 = {
+    "height": 1.676,
+    "arm_span": 1.66,
+    "crotch_height": 0.755,
+    "chest": 0.905,
+    "waist": 0.85,
+    "hip_at_crotch": 0.92,
+}
+_PHENOTYPES = {"height": 0.3, "weight": 0.6, "muscle": 0.4}
+_CHANGES = (
+    "measure-upperarm-length-incr",
+    "measure-lowerarm-length-incr",
+    "measure-upperleg-height-incr",
+    "measure-lowerleg-height-incr",
+    "measure-bust-circ-incr",
+    "measure-waist-circ-incr",
+    "measure-hips-circ-incr",
+    "measure-thigh-circ-incr",
+    "torso-scale-horiz-incr",
+    "hip-scale-horiz-incr",
+)
 
 
 def write_samples(rig: AnnyRig, folder: Path) -> None:
@@ -44,9 +69,28 @@ def write_samples(rig: AnnyRig, folder: Path) -> None:
         "woman_a_pose": (woman, _A_POSE, False),
         "woman_seated": (woman, _SEATED, True),
         "man_t_pose": (man, _T_POSE, True),
+        "table4_man": (_man_measuring(rig, _TABLE_4), _A_POSE, False),
     }
     for seed, (name, (adult, bends, random_frame)) in enumerate(samples.items()):
         _write_sample(folder, name, adult, bends, random_frame, np.random.default_rng(seed))
+
+
+def _man_measuring(rig: AnnyRig, targets: Mapping[str, float]) -> Adult:
+    """A body from Anny's own sliders, not from the open model, that has these measurements."""
+    tape = Tape(open_model()).only(list(targets))
+    start = np.array([*_PHENOTYPES.values(), *np.zeros(len(_CHANGES))])
+
+    def man(sliders: np.ndarray) -> Adult:
+        phenotypes, changes = np.split(sliders, [len(_PHENOTYPES)])
+        return chosen_adult(
+            rig, "male", dict(zip(_PHENOTYPES, phenotypes, strict=True)), dict(zip(_CHANGES, changes, strict=True))
+        )
+
+    def misses(sliders: np.ndarray) -> np.ndarray:
+        return np.append(tape.values(man(sliders).vertices) - list(targets.values()), 0.002 * (sliders - start))
+
+    # Anny computes in single precision here, so the differences must be wide.
+    return man(least_squares(misses, start, lambda sliders: approx_fprime(sliders, misses, 1e-2), max_nfev=25).x)
 
 
 def _write_sample(
