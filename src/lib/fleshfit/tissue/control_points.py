@@ -9,7 +9,6 @@ from fleshfit.body.model import BodyModel
 from fleshfit.body.open_model import open_model
 from fleshfit.body.symmetry import mirror_map
 from fleshfit.body.transfer import correspondence
-from fleshfit.flesh.layer.columns import factorised
 
 # Vertices of the open model, on its left half or its midline. The places are our choice, model-labelled.
 # fmt: off
@@ -48,25 +47,6 @@ def _open_vertices() -> np.ndarray:
 
 @cache
 def _open_basis() -> np.ndarray:
-    """Δ²u = 0 on the template, between the control points.
-
-    With w = Δu as a second unknown, both Laplace problems share one small factorisation: u is a sum of the biharmonic
-    Green's functions of the control vertices and a constant, with sources that sum to zero.
-    """
     model = open_model()
-    areas = igl.massmatrix(model.template, model.faces, igl.MASSMATRIX_TYPE_BARYCENTRIC).diagonal()
-    factors = factorised(-igl.cotmatrix(model.template, model.faces)[1:, 1:])
-
-    def potentials(sources: np.ndarray) -> np.ndarray:
-        """Of sources that sum to zero, with zero mean."""
-        values = np.vstack([np.zeros(sources.shape[1]), factors.solve(sources[1:])])
-        return values - areas @ values / areas.sum()
-
-    # Each point's sources on both sides at once, less their mean.
-    count = len(POINT_NAMES)
-    sources = np.zeros((model.vertex_count, count))
-    np.add.at(sources, (_open_vertices(), np.arange(count)), 0.5)
-    green = potentials(areas[:, None] * potentials(sources - areas[:, None] / areas.sum()))
-    terms = np.column_stack([green, np.ones(model.vertex_count)])
-    conditions = np.vstack([terms[_open_vertices()[0]], [1] * count + [0]])
-    return terms @ np.linalg.solve(conditions, np.eye(count + 1, count))
+    handles, places = np.unique(_open_vertices(), return_index=True)
+    return igl.harmonic(model.template, model.faces, handles, np.eye(len(POINT_NAMES))[places % len(POINT_NAMES)], 2)

@@ -1,4 +1,4 @@
-"""The tissue file: TOML with a row of five values for each control point. A reference file holds one such table a subject."""
+"""The tissue file: TOML with five values for each control point. A reference file has one such table a subject."""
 
 import tomllib
 from collections.abc import Mapping
@@ -22,9 +22,9 @@ def save_tissue(path: PathLike, tissue: Tissue) -> None:
 
 def load_tissue(path: PathLike) -> Tissue:
     """Read a tissue file. Control points go by name, so it fits any body on any body model."""
-    document = read_document(path, "tissue", "points")
+    points = parse_document(path, read_text(path), "tissue", "points")
     try:
-        return tissue_from(document["points"])
+        return tissue_from(points)
     except FleshfitError as error:
         raise FileError(path, str(error)) from error
 
@@ -40,13 +40,20 @@ def points_text(tissue: Tissue) -> str:
     return "".join(f"{name:{width}} = [{row}]\n" for name, row in zip(POINT_NAMES, rows, strict=True))
 
 
-def read_document(path: PathLike, kind: str, content: str) -> dict[str, Any]:
-    """A TOML file that has this kind's header, and the key `content`."""
+def read_text(path: PathLike) -> str:
     try:
-        document = tomllib.loads(checked_file(path, MAX_FILE_BYTES).read_text(encoding="utf-8-sig"))
+        return checked_file(path, MAX_FILE_BYTES).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
-        raise FileError(path, f"not a fleshfit {kind} file, which is text saved as UTF-8") from error
-    except (ValueError, RecursionError, OSError) as error:
+        raise FileError(path, "not text in UTF-8; tissue and reference files are TOML, saved as UTF-8") from error
+    except OSError as error:
+        raise FileError(path, f"cannot be read: {error.strerror}") from error
+
+
+def parse_document(path: PathLike, text: str, kind: str, content: str) -> Any:
+    """What stands under the key `content`, in TOML that has this kind's header."""
+    try:
+        document = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise FileError(path, f"cannot be read as TOML: {error}") from error
     if document.get("format") != f"fleshfit {kind}":
         raise FileError(path, f'not a fleshfit {kind} file: it lacks the line format = "fleshfit {kind}"')
@@ -58,7 +65,7 @@ def read_document(path: PathLike, kind: str, content: str) -> dict[str, Any]:
         raise FileError(path, f"has no {content}")
     if unknown := sorted(set(document) - {"format", "format_version", "columns", content}):
         raise FileError(path, f"has the unknown key '{unknown[0]}'")
-    return document
+    return document[content]
 
 
 def tissue_from(points: Any) -> Tissue:

@@ -1,7 +1,6 @@
 """From values at the control points to a layer and the material of each of its elements."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,38 +11,51 @@ from fleshfit.flesh.layer.build import LayerSettings, Scaffold
 from fleshfit.flesh.layer.mesh import Layer
 from fleshfit.flesh.material import Material
 from fleshfit.tissue.control_points import skin_basis
+from fleshfit.tissue.default import Suggestion, TissueSettings, suggest_tissue
 from fleshfit.tissue.parameters import HIGH, LOW, THICKNESS, Tissue
-from fleshfit.tissue.published import published_tissue
-
-
-def skin_fields(model: BodyModel, tissue: Tissue) -> np.ndarray:
-    return np.clip(np.exp(skin_basis(model) @ np.log(tissue.values)), LOW, HIGH)
 
 
 @dataclass(frozen=True, eq=False)
 class Flesh:
     scaffold: Scaffold
     tissue: Tissue
-
-    @cached_property
-    def skin_fields(self) -> np.ndarray:
-        return skin_fields(self.scaffold.body.model, self.tissue)
-
-    @cached_property
-    def layer(self) -> Layer:
-        return self.scaffold.layer(self.skin_fields[:, THICKNESS])
-
-    @cached_property
-    def material(self) -> Material:
-        at_nodes = self.layer.extend(np.log(self.skin_fields[:, :THICKNESS]))
-        return Material(*np.exp(at_nodes[self.layer.tets].mean(axis=1)).T).clamped()
+    layer: Layer
+    material: Material  # for each tetrahedron, after the floor and clamps
+    suggestion: Suggestion | None = None  # where the tissue came from, unless it was given
 
     def with_tissue(self, tissue: Tissue) -> "Flesh":
-        return Flesh(self.scaffold, tissue)
+        """The same body with other tissue. The layer is the very same object unless the thickness differs."""
+        if np.array_equal(tissue["thickness"], self.tissue["thickness"]):
+            return Flesh(self.scaffold, tissue, self.layer, element_material(self.layer, tissue))
+        return flesh_on(self.scaffold, tissue)
 
     def report(self) -> dict[str, Any]:
-        return {}
+        return self.layer.report() | (self.suggestion.report() if self.suggestion else {"tissue_method": "given"})
 
 
-def make_flesh(body: Body, tissue: Tissue | None = None, settings: LayerSettings | None = None) -> Flesh:
-    return Flesh(Scaffold(body.shaped, settings), tissue or published_tissue(26, 0.5))
+def make_flesh(
+    body: Body, tissue: Tissue | TissueSettings | None = None, settings: LayerSettings | None = None
+) -> Flesh:
+    """Flesh of the given tissue, or else of the tissue that the reference subjects suggest for this shape."""
+    if isinstance(tissue, Tissue):
+        return flesh_on(Scaffold(body.shaped, settings), tissue)
+    suggestion = suggest_tissue(body, tissue)
+    return flesh_on(Scaffold(body.shaped, settings), suggestion.tissue, suggestion)
+
+
+def flesh_on(scaffold: Scaffold, tissue: Tissue, suggestion: Suggestion | None = None) -> Flesh:
+    layer = scaffold.layer(skin_fields(scaffold.body.model, tissue)[:, THICKNESS])
+    return Flesh(scaffold, tissue, layer, element_material(layer, tissue), suggestion)
+
+
+def skin_fields(model: BodyModel, tissue: Tissue) -> np.ndarray:
+    """The parameters at each skin vertex, (vertices, parameters).
+
+    Biharmonic functions overshoot, so it is the logarithms that are spread: those cannot make a value negative.
+    """
+    return np.clip(np.exp(skin_basis(model) @ np.log(tissue.values)), LOW, HIGH)
+
+
+def element_material(layer: Layer, tissue: Tissue) -> Material:
+    at_nodes = layer.extend(np.log(skin_fields(layer.body.model, tissue)[:, :THICKNESS]))
+    return Material(*np.exp(at_nodes[layer.tets].mean(axis=1)).T).clamped()

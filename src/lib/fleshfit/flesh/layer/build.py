@@ -1,79 +1,137 @@
-"""Building the layer: a scaffold once for each body, then a layer in milliseconds for each thickness."""
+"""Building the layer: a scaffold once for each body, then a layer in a millisecond for each thickness."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from fleshfit.body.model import ShapedBody
 from fleshfit.core.errors import FleshfitError
-from fleshfit.flesh.layer.columns import Columns, body_columns, unit
-from fleshfit.flesh.layer.connectivity import Connectivity, connect_columns
+from fleshfit.flesh.layer.columns import Columns, body_columns, nearest_bone, unit
+from fleshfit.flesh.layer.connectivity import connect_columns
 from fleshfit.flesh.layer.extension import Extension
 from fleshfit.flesh.layer.mesh import Layer
+from fleshfit.flesh.layer.tetgen_fill import tetgen_fill
 
-_NOMINAL_THICKNESS = 0.03
+MESHERS = ("columns", "tetgen")
+MIN_THICKNESS = 0.001
+_NOMINAL_THICKNESS = 0.03  # fields are extended through a layer this thick, so a change of thickness redoes nothing
+_DEEP_RADIUS = 0.08  # on the template: the trunk and upper thighs
+_GRADING = 0.6  # strain is greatest on the inner surface, so segments shorten toward it
 
 
 @dataclass(frozen=True)
 class LayerSettings:
-    refinement: int = 0
-    segments: int = 1
-    radius_share: float = 0.7
+    mesher: str = "columns"  # or "tetgen", which meshes the same surfaces anew for each shape and thickness
+    refinement: int = 0  # each step halves every edge, for 8 times the elements
+    segments: int = 1  # elements through the thickness
+    deep_segments: int = 2  # the same where the bone is far below
+    radius_share: float = 0.7  # the cap on thickness, as a share of the distance to the bone
+
+    def __post_init__(self) -> None:
+        if self.mesher not in MESHERS:
+            raise FleshfitError(f"unknown mesher '{self.mesher}'; the choices are {', '.join(MESHERS)}")
+        for name, low, high in (("refinement", 0, 2), ("segments", 1, 4), ("deep_segments", 1, 4)):
+            if not isinstance(getattr(self, name), int) or not low <= getattr(self, name) <= high:
+                raise FleshfitError(f"{name} must be a whole number from {low} to {high}")
+        if not isinstance(self.radius_share, float) or not 0.1 <= self.radius_share <= 0.8:
+            raise FleshfitError("radius_share must be a number from 0.1 to 0.8")
 
 
 class Scaffold:
-    """All of a body's layer that does not depend on the thickness."""
+    """All of a body's layer that does not depend on thickness. Nodes slide along their columns, linearly up to the cap."""
 
-    def __init__(self, body: ShapedBody, settings: LayerSettings | None = None, levels=None, order=None) -> None:
+    def __init__(self, body: ShapedBody, settings: LayerSettings | None = None) -> None:
+        if not np.isfinite(body.vertices).all():
+            raise FleshfitError("this body has vertices that are not finite")
         self.body = body
         self.settings = settings = settings or LayerSettings()
         columns = body_columns(body, settings.radius_share)
         for _ in range(settings.refinement):
             columns = columns.subdivided()
         self.columns = columns
-        levels = np.full(len(columns.points), settings.segments << settings.refinement) if levels is None else levels(columns)
-        order = _mirrored_shuffle(columns.from_skin @ body.model.template) if order is None else order(columns)
-        self.grid = grid = connect_columns(columns.open_faces(), levels, columns.rigid, order)
-        tops = np.flatnonzero(grid.depth == 0)
-        nominal = self.nodes(np.minimum(columns.caps, _NOMINAL_THICKNESS))
-        self.extend = Extension(nominal, grid.tets, tops, columns.from_skin[grid.column[tops]])
-        self.skin_weights = self.extend.weights(body.model.skin_weights)
-        self.normals = unit(columns.normals[grid.column[grid.tets[:, :3]]].sum(axis=1))
-        self.skin_nodes = _skin_nodes(body, columns, grid)
-
-    def nodes(self, depths: np.ndarray) -> np.ndarray:
-        column = self.grid.column
-        return self.columns.points[column] + (self.grid.depth * depths[column])[:, None] * self.columns.directions[column]
+        # Choices made on the template are the same for every body.
+        template = body.model.shaped()
+        places = columns.from_skin @ template.vertices
+        deep = nearest_bone(places, template.joints)[1] > _DEEP_RADIUS
+        levels = np.where(deep, settings.deep_segments, settings.segments) << settings.refinement
+        self.grid = connect_columns(columns.open_faces(), levels, columns.rigid, _mirrored_shuffle(places))
 
     def layer(self, thickness: float | np.ndarray) -> Layer:
-        columns = self.columns
-        asked = np.broadcast_to(np.asarray(thickness, float), len(self.skin_nodes))
-        depths = np.minimum(columns.from_skin @ asked, columns.caps)
-        built = np.zeros(len(asked))
-        built[columns.vertices] = depths[: len(columns.vertices)]
+        """For one thickness in metres, or one at each skin vertex."""
+        asked = _checked(thickness, self.body.model.vertex_count)
+        depths = np.minimum(self.columns.from_skin @ asked, self.columns.caps)
+        nodes = self._nodes(depths)
+        if self.settings.mesher == "tetgen":
+            layer = self._assembled(*tetgen_fill(nodes, self.grid.tets, self.grid.free_count))
+        else:
+            layer = replace(self._nominal, nodes=nodes)
+        return replace(layer, thickness=self._on_skin(depths), asked_thickness=asked)
+
+    @cached_property
+    def caps(self) -> np.ndarray:
+        """The greatest thickness at each skin vertex."""
+        return self._on_skin(self.columns.caps)
+
+    @cached_property
+    def _nominal(self) -> Layer:
+        nodes = self._nodes(np.minimum(self.columns.caps, _NOMINAL_THICKNESS))
+        return self._assembled(nodes, self.grid.tets, self.grid.free_count, np.arange(len(nodes)))
+
+    def _nodes(self, depths: np.ndarray) -> np.ndarray:
+        column, share = self.grid.column, self.grid.depth
+        graded = share + _GRADING * share * (1 - share)
+        return self.columns.points[column] + (graded * depths[column])[:, None] * self.columns.directions[column]
+
+    def _assembled(self, nodes: np.ndarray, tets: np.ndarray, free_count: int, numbers: np.ndarray) -> Layer:
+        """A layer on these elements, where `numbers` gives the node that each of the grid's nodes has become."""
+        on_top = (self.grid.depth == 0) & (numbers >= 0)
+        tops, top_columns = numbers[on_top], self.grid.column[on_top]
+        extend = Extension(nodes, tets, tops, self.columns.from_skin[top_columns])
         return Layer(
-            self.body, self.nodes(depths), self.grid.tets, self.grid.free_count, self.skin_nodes, self.normals,
-            self.skin_weights, self.extend, built, asked,
+            body=self.body,
+            nodes=nodes,
+            tets=tets,
+            free_count=free_count,
+            skin_nodes=_skin_nodes(self.body, self.columns, tops, top_columns),
+            normals=unit(extend(self._on_skin(self.columns.normals))[tets].sum(axis=1)),
+            skin_weights=extend.weights(self.body.model.skin_weights),
+            extend=extend,
+            thickness=self.caps,
+            asked_thickness=self.caps,
         )
+
+    def _on_skin(self, values: np.ndarray) -> np.ndarray:
+        result = np.zeros((self.body.model.vertex_count, *values.shape[1:]))
+        result[self.columns.vertices] = values[: len(self.columns.vertices)]
+        return result
 
 
 def build_layer(body: ShapedBody, thickness: float | np.ndarray, settings: LayerSettings | None = None) -> Layer:
-    """The layer under a T-posed body, for one thickness in metres or one at each vertex."""
+    """The layer under a T-posed body, for one thickness in metres or one at each skin vertex."""
     return Scaffold(body, settings).layer(thickness)
 
 
-def _mirrored_shuffle(template: np.ndarray) -> np.ndarray:
+def _checked(thickness: float | np.ndarray, vertex_count: int) -> np.ndarray:
+    values = np.asarray(thickness, float)
+    if values.shape not in ((), (vertex_count,)):
+        raise FleshfitError(f"thickness must be one value or {vertex_count}, one at each vertex, not {values.shape}")
+    if not ((values >= MIN_THICKNESS) & (values <= 1)).all():
+        raise FleshfitError(f"thickness is in metres, and must lie between {MIN_THICKNESS} and 1")
+    return np.full(vertex_count, values)
+
+
+def _mirrored_shuffle(places: np.ndarray) -> np.ndarray:
     """An order with no trend, the same on both sides. With a trend, all diagonals lean one way and bias the shear."""
-    return np.round(np.abs(template) * 2000) @ [0.7548776662, 0.5698402910, 0.4142135624] % 1
+    return (np.round(np.abs(places) * 2000) * np.sqrt([2, 3, 5])).sum(axis=1) % 1
 
 
-def _skin_nodes(body: ShapedBody, columns: Columns, grid: Connectivity) -> np.ndarray:
-    """The node at each vertex. A vertex whose prisms were all left out follows the nearest one."""
-    tops = np.flatnonzero((grid.depth == 0) & (grid.column < len(columns.vertices)))
+def _skin_nodes(body: ShapedBody, columns: Columns, tops: np.ndarray, top_columns: np.ndarray) -> np.ndarray:
+    """The node at each vertex. A vertex whose prisms were all left out follows the nearest node."""
+    own = top_columns < len(columns.vertices)
     nodes = np.full(body.model.vertex_count, -1)
-    nodes[columns.vertices[grid.column[tops]]] = tops
+    nodes[columns.vertices[top_columns[own]]] = tops[own]
     soft = columns.vertices[~columns.rigid[: len(columns.vertices)]]
     for vertex in soft[nodes[soft] < 0]:
-        nodes[vertex] = tops[np.linalg.norm(columns.points[grid.column[tops]] - body.vertices[vertex], axis=1).argmin()]
+        nodes[vertex] = tops[np.linalg.norm(columns.points[top_columns] - body.vertices[vertex], axis=1).argmin()]
     return nodes

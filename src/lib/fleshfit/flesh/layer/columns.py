@@ -78,7 +78,7 @@ def body_columns(body: ShapedBody, radius_share: float) -> Columns:
     vertices, faces = np.unique(model.faces[~rigid[model.faces].all(axis=1)], return_inverse=True)
     points, faces = body.vertices[vertices], faces.reshape(-1, 3)
 
-    to_bone, radii = _nearest_bone(points, body.joints)
+    to_bone, radii = nearest_bone(points, body.joints)
     areas = vertex_areas(points, faces)
     smoother = factorised(sparse.diags_array(areas) - _SMOOTHING_LENGTH**2 * igl.cotmatrix(points, faces))
     fields = np.column_stack([to_bone, vertex_normals(points, faces), radii])
@@ -92,7 +92,7 @@ def body_columns(body: ShapedBody, radius_share: float) -> Columns:
     return replace(columns, caps=caps * _open_share(columns))
 
 
-def _nearest_bone(points: np.ndarray, joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def nearest_bone(points: np.ndarray, joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The direction to the nearest bones, blended where two are about as near, and the distance."""
     starts = joints[list(BODY_PARENTS[1:])]
     bones = joints[1 : len(BODY_PARENTS)] - starts

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fleshfit.body.model import ShapedBody
+from fleshfit.core.surface import vertex_areas
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +22,7 @@ class Layer:
     normals: np.ndarray  # (tets, 3) the skin's unit normal over each element
     skin_weights: np.ndarray  # (nodes, joints)
     extend: Callable[[np.ndarray], np.ndarray]  # Laplacian interpolation of (vertices, ...) to (nodes, ...)
-    thickness: np.ndarray  # (vertices,) as built; 0 on the rigid parts
+    thickness: np.ndarray  # (vertices,) as built, along the columns; 0 where there is no layer
     asked_thickness: np.ndarray  # (vertices,) before the cap
 
     @cached_property
@@ -48,6 +49,20 @@ class Layer:
         result = np.zeros((len(self.skin_nodes), *values.shape[1:]), values.dtype)
         result[self.moving_vertices] = values[self.skin_nodes[self.moving_vertices]]
         return result
+
+    def report(self) -> dict[str, float]:
+        """The layer's size, and where and by how much the cap made it thinner than asked."""
+        moving = self.moving_vertices
+        areas = vertex_areas(self.body.vertices, self.body.model.faces)[moving]
+        shortfall = (self.asked_thickness - self.thickness)[moving]
+        return {
+            "moving_tets": len(self.tets),
+            "free_nodes": self.free_count,
+            "layer_volume_l": 1e3 * float(self.volumes.sum()),
+            "mean_thickness_mm": 1e3 * float(np.average(self.thickness[moving], weights=areas)),
+            "capped_skin_percent": 100 * float(np.average(shortfall > 1e-9, weights=areas)),
+            "largest_cap_cut_mm": 1e3 * float(shortfall.max()),
+        }
 
 
 def tet_volumes(nodes: np.ndarray, tets: np.ndarray) -> np.ndarray:
