@@ -127,6 +127,15 @@ def shown(value: float, quantity: str) -> str:
     return f"{in_shown_unit(value, quantity):.{'1f' if value < 1e4 else '3g'}} {SHOWN_UNITS[quantity]}"
 
 
+def listed(values: Mapping[str, float], definitions: Definitions, given: Iterable[str] = ()) -> str:
+    """A line for each measurement, for people to read."""
+    lines = []
+    for name, value in values.items():
+        number, unit = shown(value, definitions.measurements[name].quantity).split()
+        lines.append(f"  {name:<18}{number:>7} {unit}{'  (given)' if name in given else ''}")
+    return "\n".join(lines)
+
+
 def column_values(values: Mapping[str, float], definitions: Definitions | None = None) -> dict[str, float]:
     """Values as measurements.csv has them: `{"waist": 0.85}` gives `{"waist_cm": 85.0}`."""
     known = (definitions or load_definitions()).measurements
