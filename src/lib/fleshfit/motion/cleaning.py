@@ -6,7 +6,7 @@ from scipy.ndimage import gaussian_filter1d
 from fleshfit.motion.motion import Clip
 
 # A step between frames is out of the ordinary past both a size and a speed.
-JOINT_STEP, JOINT_SPEED = np.radians(8), 10.0
+JOINT_STEP, JOINT_SPEED = np.radians(8), 20.0
 ROOT_STEP, ROOT_SPEED = 0.03, 4.0
 # Converters that filter their output smear the leap from the calibration pose over up to this long.
 LONGEST_LEAP_SECONDS = 0.06

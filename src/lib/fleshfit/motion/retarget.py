@@ -12,7 +12,7 @@ from fleshfit.motion.bvh import Bvh
 from fleshfit.motion.choreography import SIDES, leg_length
 from fleshfit.motion.motion import Clip
 from fleshfit.motion.rig import Rig, find_rig
-from fleshfit.motion.tpose import TPose, find_tpose
+from fleshfit.motion.tpose import TPose
 
 STUDIED_FRAMES = 500
 BLOCK_FRAMES = 8192
@@ -23,7 +23,7 @@ def retarget(bvh: Bvh, body: ShapedBody, joint_map: Mapping[str, str] | None = N
     """The clip in metres but still in the file's axes, and the axis that its skeleton suggests is up."""
     studied = replace(bvh, values=bvh.values[:: 1 + len(bvh.values) // STUDIED_FRAMES])
     rig = find_rig(studied, joint_map)
-    tpose = find_tpose(studied, rig, body)
+    tpose = TPose(studied, rig, body)
     legs = [[rig.joints[f"{side}_{part}"] for part in ("hip", "knee", "ankle")] for side in SIDES]
     _, places = studied.world({joint for leg in legs for joint in leg})
     bones = np.linalg.norm(np.diff([[places[joint] for joint in leg] for leg in legs], axis=1), axis=-1)

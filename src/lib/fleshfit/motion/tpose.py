@@ -2,11 +2,9 @@
 
 A BVH file's pose at zero rotation may be a T-pose, an A-pose, arms down, or no human pose at all, with every bone along
 one axis. What it always gives is each bone's direction in its own frame. The turn about that direction comes from the
-axis that knees and elbows are seen to bend about; the rest comes from the zero pose if that is human, and otherwise
+plane in which knees and elbows are seen to bend; the rest comes from the zero pose if that is human, and otherwise
 from the clip's mean pose.
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -17,86 +15,109 @@ from fleshfit.motion.bvh import Bvh
 from fleshfit.motion.rig import Rig, unmappable
 
 X, Y, Z = np.eye(3)
-# The limb's joints, and the axis in the T-pose that its middle joint bends about.
-LIMBS = (
-    (("left_hip", "left_knee", "left_ankle"), X),
-    (("right_hip", "right_knee", "right_ankle"), X),
-    (("left_shoulder", "left_elbow", "left_wrist"), -Y),
-    (("right_shoulder", "right_elbow", "right_wrist"), Y),
-)
+# The axis in the T-pose that each elbow bends about. Knees bend about X.
+ELBOW_HINGES = {"left": -Y, "right": Y}
 # Under this bend (a sine) a limb counts as straight, and says nothing about its hinge.
 LEAST_BEND = 0.35
 
 
-@dataclass(frozen=True, eq=False)
 class TPose:
-    frames: dict[int, Rotation]  # by the file's joint: from our axes to the joint's own, in the T-pose
-    up: np.ndarray  # the up axis that the zero pose suggests
-    unguided_collars: set[str]  # the sides whose collar bone is missing, never moves, or has no known T-pose
+    def __init__(self, bvh: Bvh, rig: Rig, body: ShapedBody) -> None:
+        """`bvh` may be a few hundred frames drawn from the whole clip."""
+        self.frames: dict[int, Rotation] = {}  # by the file's joint: from our axes to the joint's own, in the T-pose
+        self.up = Y  # the up axis that the zero pose suggests
+        self.unguided_collars: list[str] = []  # sides whose collar bone is missing, rigid, or of unknown T-pose
+        self._bvh, self._rig, self._body = bvh, rig, body
+        self._world, self._places = bvh.world({*rig.joints.values(), *rig.spine, *rig.neck})
+        self._zero = {joint: sum(bvh.position(j).mean(axis=0) for j in bvh.ancestry(joint)) for joint in self._places}
+        self._is_human = _is_human(rig, self._zero)
+        self._find_trunk()
+        for side in ELBOW_HINGES:
+            self._find_leg(side)
+            self._find_arm(side)
 
+    def _find_trunk(self) -> None:
+        rig, parent = self._rig, self._rig.joints["pelvis"]
+        if self._is_human:
+            across, up = map(_unit, _trunk(rig, self._zero))
+            nearest = np.sign(up) * (np.abs(up) == np.abs(up).max())
+            self.up = nearest if up @ nearest > 0.94 else up
+            self.frames[parent] = _aligning(Y, X, self.up, across)
+        else:
+            across, up = (self._local(parent, vectors) for vectors in _trunk(rig, self._places))
+            self.frames[parent] = _squared(_aligning(X, Y, across, up))
+        for joint in [*rig.spine, *rig.neck, *([rig.joints["head"]] if "head" in rig.joints else [])]:
+            frame = self._inherited(joint, parent, self.frames[parent])
+            self.frames[joint], parent = frame if self._is_human else _squared(frame), joint
 
-def find_tpose(bvh: Bvh, rig: Rig, body: ShapedBody) -> TPose:
-    """`bvh` may be a few hundred frames drawn from the whole clip."""
-    at = rig.joints
-    world, places = bvh.world({*at.values(), *rig.spine, *rig.neck})
-    zero = {joint: sum(bvh.position(j).mean(axis=0) for j in bvh.ancestry(joint)) for joint in places}
+    def _find_leg(self, side: str) -> None:
+        at, pelvis = self._rig.joints, self._rig.joints["pelvis"]
+        hip, knee, ankle, ball = (f"{side}_{part}" for part in ("hip", "knee", "ankle", "foot"))
+        self._find_limb((hip, knee, ankle), X, pelvis, self.frames[pelvis])
+        if ball not in at:
+            return
+        frame = self.frames[at[ankle]]
+        if not self._is_human:
+            ours, theirs = self._bone(ankle, ball)
+            theirs = frame.inv().apply(theirs)
+            pitch = np.arctan2(theirs[2], theirs[1]) - np.arctan2(ours[2], ours[1])
+            self.frames[at[ankle]] = frame = frame * Rotation.from_rotvec(pitch * X)
+        self.frames[at[ball]] = self._inherited(at[ball], at[ankle], frame)
 
-    def local(joint: int, vectors: np.ndarray) -> np.ndarray:
+    def _find_arm(self, side: str) -> None:
+        parent = [self._rig.joints["pelvis"], *self._rig.spine][-1]
+        collar = self._rig.joints.get(f"{side}_collar")
+        if collar is not None and np.ptp(self._bvh.rotation(collar).as_matrix(), axis=0).max() > 0.02:
+            self.frames[collar], parent = self._inherited(collar, parent, self.frames[parent]), collar
+        if parent != collar or not self._is_human:
+            self.unguided_collars.append(side)
+        names = (f"{side}_shoulder", f"{side}_elbow", f"{side}_wrist")
+        self._find_limb(names, ELBOW_HINGES[side], parent, self.frames[parent])
+
+    def _find_limb(self, names: tuple[str, str, str], hinge: np.ndarray, parent: int, frame: Rotation) -> None:
+        joints = [self._rig.joints[name] for name in names]
+        bones = [self._bone(*names[:2]), self._bone(*names[1:])]
+        upper, lower = _unit(np.diff([self._places[joint] for joint in joints], axis=0))
+        normals = np.cross(upper, lower)
+        bent = np.linalg.norm(normals, axis=1, keepdims=True) > LEAST_BEND
+        our_normals = _bend_normals(bones[0][0], bones[1][0], hinge, (upper * lower).sum(axis=1))
+        for joint, (ours, theirs), our_normal in zip(joints[:2], bones, our_normals, strict=True):
+            frame = self._inherited(joint, parent, frame)
+            self.frames[joint] = frame = Rotation.align_vectors(theirs, frame.apply(ours))[0] * frame
+            if bent.any():
+                their_normal = self._local(joint, bent * normals)
+                self.frames[joint] = _aligning(ours, (bent * our_normal).mean(axis=0), theirs, their_normal)
+            # A human zero pose knows better how the hand or foot is turned than the bone above it does.
+            parent, frame = joint, frame if self._is_human else self.frames[joint]
+        self.frames[joints[2]] = self._inherited(joints[2], parent, frame)
+
+    def _inherited(self, joint: int, parent: int, frame: Rotation) -> Rotation:
+        """The parent's frame as the joint sees it, in the zero pose or the mean pose."""
+        return frame if self._is_human else (self._world[joint].inv() * self._world[parent]).mean() * frame
+
+    def _bone(self, start: str, end: str) -> tuple[np.ndarray, np.ndarray]:
+        """Its direction in our T-pose, and in the frame of the file's joint."""
+        ours, at = self._body.joints[JOINT_INDEX[end]] - self._body.joints[JOINT_INDEX[start]], self._rig.joints
+        return _unit(ours), self._local(at[start], self._places[at[end]] - self._places[at[start]])
+
+    def _local(self, joint: int, vectors: np.ndarray) -> np.ndarray:
         """The mean direction of world vectors in the joint's own frame."""
-        mean = world[joint].inv().apply(vectors).mean(axis=0)
+        mean = self._world[joint].inv().apply(vectors).mean(axis=0)
         if not np.linalg.norm(mean) > 1e-9:
-            raise unmappable(bvh, f"the bones at {bvh.joints[joint].name!r} have no length")
+            raise unmappable(self._bvh, f"the bones at {self._bvh.joints[joint].name!r} have no length")
         return _unit(mean)
 
-    def inherited(joint: int, parent: int, frame: Rotation) -> Rotation:
-        return frame if human else (world[joint].inv() * world[parent]).mean() * frame
 
-    def bone(start: str, end: str) -> tuple[np.ndarray, np.ndarray]:
-        ours = body.joints[JOINT_INDEX[end]] - body.joints[JOINT_INDEX[start]]
-        return _unit(ours), local(at[start], places[at[end]] - places[at[start]])
-
-    human = _is_human(rig, zero)
-    chest = pelvis = at["pelvis"]
-    if human:
-        across, up = map(_unit, _trunk(rig, zero))
-        nearest = np.sign(up) * (np.abs(up) == np.abs(up).max())
-        up = nearest if up @ nearest > 0.94 else up
-        frames = {pelvis: _aligning(Y, X, up, across)}
-    else:
-        across, up = (local(pelvis, vectors) for vectors in _trunk(rig, places))
-        frames, up = {pelvis: _squared(_aligning(X, Y, across, up))}, Y
-    parent = pelvis
-    for joint in [*rig.spine, *rig.neck, *([at["head"]] if "head" in at else [])]:
-        frames[joint] = frames[parent] if human else _squared(inherited(joint, parent, frames[parent]))
-        parent, chest = joint, joint if joint in rig.spine else chest
-
-    unguided_collars = {"left", "right"}
-    for (top, middle, end), hinge in LIMBS:
-        side, is_leg = top.split("_")[0], top.endswith("hip")
-        parent = pelvis if is_leg else chest
-        if not is_leg and (collar := at.get(f"{side}_collar")) is not None:
-            frames[collar], parent = inherited(collar, parent, frames[parent]), collar
-            swing = bvh.rotation(collar)
-            if human and (swing[0].inv() * swing).magnitude().max() > np.radians(1):
-                unguided_collars.remove(side)
-        bends = np.cross(_unit(places[at[middle]] - places[at[top]]), _unit(places[at[end]] - places[at[middle]]))
-        bends *= np.linalg.norm(bends, axis=1, keepdims=True) > LEAST_BEND
-        frame = frames[parent]
-        for start, tip in ((top, middle), (middle, end)):
-            ours, theirs = bone(start, tip)
-            frame = inherited(at[start], parent, frame)
-            frames[at[start]] = frame = Rotation.align_vectors(theirs, frame.apply(ours))[0] * frame
-            if bends.any():
-                frames[at[start]] = _aligning(ours, hinge, theirs, local(at[start], bends))
-            parent, frame = at[start], frame if human else frames[at[start]]
-        frames[at[end]] = frame = inherited(at[end], parent, frame)
-        if is_leg and (toe := at.get(f"{side}_foot")) is not None:
-            if not human:
-                ours, theirs = bone(end, f"{side}_foot")
-                pitch = np.cross(frame.apply(ours), theirs) @ frame.apply(X)
-                frames[at[end]] = frame = frame * Rotation.from_rotvec(np.arcsin(pitch) * X)
-            frames[toe] = inherited(toe, at[end], frame)
-    return TPose(frames, up, unguided_collars)
+def _bend_normals(
+    upper: np.ndarray, lower: np.ndarray, hinge: np.ndarray, cosines: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The normal to our limb's plane at these bends, in each bone's frame. On a splayed leg it is not the hinge."""
+    flat_upper, flat_lower = np.cross(upper, hinge), np.cross(lower, hinge)
+    cosines = (cosines - (upper @ hinge) * (lower @ hinge)) / np.linalg.norm(flat_upper) / np.linalg.norm(flat_lower)
+    at_rest = np.arctan2(np.cross(flat_upper, flat_lower) @ hinge, flat_upper @ flat_lower)
+    bends = Rotation.from_rotvec(np.outer(np.arccos(np.clip(cosines, -1, 1)) - at_rest, hinge))
+    normals = np.cross(upper, bends.apply(lower))
+    return normals, bends.inv().apply(normals)
 
 
 def _trunk(rig: Rig, places: dict[int, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
