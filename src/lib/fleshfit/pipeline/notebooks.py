@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import papermill
-
 NOTEBOOKS = Path("notebooks")
 EXECUTED = Path("build/notebooks")
 
@@ -23,20 +21,32 @@ def project_parameters() -> dict[str, Any]:
     return parameters
 
 
-def run_notebook(notebook: Path, executed: Path, parameters: Mapping[str, Any]) -> None:
-    """Execute a copy of `notebook`, with those of `parameters` that its parameters cell names."""
-    declared = papermill.inspect_notebook(notebook, {})
-    executed.parent.mkdir(parents=True, exist_ok=True)
+def run_notebook(notebook: Path, executed: Path | None, parameters: Mapping[str, Any], skip: str | None = None) -> Any:
+    """Execute a copy of `notebook`, less the cells tagged `skip`, with the `parameters` that it declares."""
+    import nbformat
+    import papermill
+    from papermill.translators import PythonTranslator
+    from traitlets.config import Config
+
+    content = nbformat.read(notebook, as_version=4)
+    content.cells = [cell for cell in content.cells if skip not in cell.metadata.get("tags", ())]
+    parameters_cell = next(cell for cell in content.cells if "parameters" in cell.metadata.get("tags", ()))
+    declared = {parameter.name for parameter in PythonTranslator.inspect(parameters_cell)}
+    if executed is not None:
+        executed.parent.mkdir(parents=True, exist_ok=True)
     # Figures belong in the executed copy, whichever back end the caller's shell asks for.
     os.environ.pop("MPLBACKEND", None)
-    papermill.execute_notebook(
-        notebook.resolve(),
-        executed.resolve(),
+    return papermill.execute_notebook(
+        content,
+        executed and executed.resolve(),
         {name: value for name, value in parameters.items() if name in declared},
         kernel_name="python3",
         cwd=notebook.parent,
-        progress_bar=sys.stderr.isatty(),
+        progress_bar=executed is not None and sys.stderr.isatty(),
         request_save_on_cell_execute=False,
+        # The kernel's messages carry pictures of people, and other users of a machine can listen on its ports.
+        config=Config(KernelManager={"transport_encryption": "auto"}),
+        extra_arguments=["--HistoryManager.enabled=False"],
     )
 
 

@@ -1,0 +1,48 @@
+PYTHON ?= python3
+CONDA ?= micromamba
+VENV := .venv
+export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
+BIN := $(VENV)/bin
+LOCKED := $(BIN)/python -m pip install --quiet --constraint requirements.lock
+
+.PHONY: all setup test lint lab site pytorch3d blender validator lock
+
+# Run the pipeline.
+all: setup
+	$(BIN)/dvc repro
+
+# Install everything, the pose network included. The default pipeline then needs no network.
+setup: $(VENV)/installed
+	$(BIN)/fleshfit setup
+
+$(VENV)/installed: pyproject.toml requirements.lock
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(LOCKED) --editable '.[all]'
+	touch $@
+
+test: setup
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: $(VENV)/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+lab: setup
+	$(BIN)/jupyter lab notebooks
+
+# The course, executed, as static pages in site/.
+site: setup
+	$(BIN)/python -m fleshfit.pipeline.course
+
+# PyTorch3D in an environment of its own, for `fit.backend: pytorch3d`. Also works with CONDA=conda or mamba.
+pytorch3d: .envs/pytorch3d/installed
+
+.envs/pytorch3d/installed: environment-pytorch3d.yml
+	$(CONDA) env create --yes --quiet --prefix $(CURDIR)/.envs/pytorch3d --file $<
+	touch $@
+
+# Needs uv.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11.5 --extra all --no-annotate \
+		--custom-compile-command 'make lock' --output-file requirements.lock pyproject.toml
