@@ -19,7 +19,7 @@ class TissueSettings:
     method: str = "regression"  # the paper's is "mahalanobis"
     references: PathLike | None = None  # a reference file of your own
     with_shipped: bool = True  # use the shipped subjects beside it; one of yours replaces its namesake
-    far_distance_mm: float = 50.0  # a body farther than this from every reference is told so
+    far_distance_mm: float = 30.0  # a body farther than this from every reference is told so
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:

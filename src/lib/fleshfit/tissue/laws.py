@@ -7,7 +7,7 @@ import numpy as np
 from fleshfit.body.model import SEXES
 from fleshfit.body.open_model import open_model
 from fleshfit.core.surface import enclosed_volume
-from fleshfit.flesh.layer.columns import nearest_bone
+from fleshfit.flesh.layer.patch import nearest_bone
 from fleshfit.tissue.control_points import control_vertices
 from fleshfit.tissue.parameters import HIGH, LOW, SATURATION, THICKNESS, YOUNG_NORMAL, YOUNG_TANGENT, Tissue
 from fleshfit.tissue.published import published_tissue

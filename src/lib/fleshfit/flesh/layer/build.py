@@ -4,13 +4,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from fleshfit.body.model import ShapedBody
 from fleshfit.core.errors import FleshfitError
-from fleshfit.flesh.layer.columns import Columns, body_columns, nearest_bone, unit
+from fleshfit.flesh.layer.columns import body_columns
 from fleshfit.flesh.layer.connectivity import connect_columns
 from fleshfit.flesh.layer.extension import Extension
+from fleshfit.flesh.layer.linear import unit
 from fleshfit.flesh.layer.mesh import Layer
+from fleshfit.flesh.layer.patch import nearest_bone, soft_patch
 from fleshfit.flesh.layer.tetgen_fill import tetgen_fill
 
 MESHERS = ("columns", "tetgen")
@@ -27,6 +30,7 @@ class LayerSettings:
     segments: int = 1  # elements through the thickness
     deep_segments: int = 2  # the same where the bone is far below
     radius_share: float = 0.7  # the cap on thickness, as a share of the distance to the bone
+    min_edge_share: float = 0.06  # skin edges shorter than this share of it get no column; at 0 every vertex has one
 
     def __post_init__(self) -> None:
         if self.mesher not in MESHERS:
@@ -34,19 +38,21 @@ class LayerSettings:
         for name, low, high in (("refinement", 0, 2), ("segments", 1, 4), ("deep_segments", 1, 4)):
             if not isinstance(getattr(self, name), int) or not low <= getattr(self, name) <= high:
                 raise FleshfitError(f"{name} must be a whole number from {low} to {high}")
-        if not isinstance(self.radius_share, float) or not 0.1 <= self.radius_share <= 0.8:
-            raise FleshfitError("radius_share must be a number from 0.1 to 0.8")
+        for name, least, most in (("radius_share", 0.1, 0.8), ("min_edge_share", 0.0, 0.3)):
+            if not isinstance(getattr(self, name), int | float) or not least <= getattr(self, name) <= most:
+                raise FleshfitError(f"{name} must be a number from {least:g} to {most:g}")
 
 
 class Scaffold:
-    """All of a body's layer that does not depend on thickness. Nodes slide along their columns, linearly up to the cap."""
+    """All of a body's layer that does not depend on thickness, with which nodes slide linearly down to the cap."""
 
     def __init__(self, body: ShapedBody, settings: LayerSettings | None = None) -> None:
         if not np.isfinite(body.vertices).all():
             raise FleshfitError("this body has vertices that are not finite")
         self.body = body
         self.settings = settings = settings or LayerSettings()
-        columns = body_columns(body, settings.radius_share)
+        self.patch = soft_patch(body.model, settings.min_edge_share)
+        columns = body_columns(body, self.patch, settings.radius_share)
         for _ in range(settings.refinement):
             columns = columns.subdivided()
         self.columns = columns
@@ -88,23 +94,33 @@ class Scaffold:
         on_top = (self.grid.depth == 0) & (numbers >= 0)
         tops, top_columns = numbers[on_top], self.grid.column[on_top]
         extend = Extension(nodes, tets, tops, self.columns.from_skin[top_columns])
+        shares = self.patch.to_skin @ self._column_nodes(tops, top_columns, len(nodes))
         return Layer(
             body=self.body,
             nodes=nodes,
             tets=tets,
             free_count=free_count,
-            skin_nodes=_skin_nodes(self.body, self.columns, tops, top_columns),
+            skin_nodes=_largest_in_rows(shares),
             normals=unit(extend(self._on_skin(self.columns.normals))[tets].sum(axis=1)),
             skin_weights=extend.weights(self.body.model.skin_weights),
             extend=extend,
             thickness=self.caps,
             asked_thickness=self.caps,
+            skin_shares=shares[:, :free_count],
         )
 
+    def _column_nodes(self, tops: np.ndarray, top_columns: np.ndarray, node_count: int) -> sparse.csr_array:
+        """Picks the top node of each column of the patch. One whose prisms were all left out follows the nearest."""
+        points, count = self.columns.points, len(self.patch.vertices)
+        nodes = np.full(len(points), -1)
+        nodes[top_columns] = tops
+        for column in np.flatnonzero((nodes[:count] < 0) & ~self.patch.rigid):
+            nodes[column] = tops[np.linalg.norm(points[top_columns] - points[column], axis=1).argmin()]
+        found = np.flatnonzero(nodes[:count] >= 0)
+        return sparse.csr_array((np.ones(len(found)), (found, nodes[found])), (count, node_count))
+
     def _on_skin(self, values: np.ndarray) -> np.ndarray:
-        result = np.zeros((self.body.model.vertex_count, *values.shape[1:]))
-        result[self.columns.vertices] = values[: len(self.columns.vertices)]
-        return result
+        return self.patch.to_skin @ values[: len(self.patch.vertices)]
 
 
 def build_layer(body: ShapedBody, thickness: float | np.ndarray, settings: LayerSettings | None = None) -> Layer:
@@ -126,12 +142,10 @@ def _mirrored_shuffle(places: np.ndarray) -> np.ndarray:
     return (np.round(np.abs(places) * 2000) * np.sqrt([2, 3, 5])).sum(axis=1) % 1
 
 
-def _skin_nodes(body: ShapedBody, columns: Columns, tops: np.ndarray, top_columns: np.ndarray) -> np.ndarray:
-    """The node at each vertex. A vertex whose prisms were all left out follows the nearest node."""
-    own = top_columns < len(columns.vertices)
-    nodes = np.full(body.model.vertex_count, -1)
-    nodes[columns.vertices[top_columns[own]]] = tops[own]
-    soft = columns.vertices[~columns.rigid[: len(columns.vertices)]]
-    for vertex in soft[nodes[soft] < 0]:
-        nodes[vertex] = tops[np.linalg.norm(columns.points[top_columns] - body.vertices[vertex], axis=1).argmin()]
-    return nodes
+def _largest_in_rows(shares: sparse.csr_array) -> np.ndarray:
+    """The column of each row's largest entry, or -1 for an empty row."""
+    entries = shares.tocoo()
+    order = np.argsort(entries.data, kind="stable")
+    columns = np.full(shares.shape[0], -1)
+    columns[entries.row[order]] = entries.col[order]
+    return columns

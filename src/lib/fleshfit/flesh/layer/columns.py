@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 import igl
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import splu
 
 from fleshfit.body.model import ShapedBody
-from fleshfit.body.skeleton import BODY_PARENTS, JOINT_INDEX
 from fleshfit.core.errors import FleshfitError
 from fleshfit.core.surface import vertex_areas, vertex_normals
+from fleshfit.flesh.layer.linear import factorised, unit
+from fleshfit.flesh.layer.patch import Patch, nearest_bone
 from fleshfit.flesh.layer.steering import opening_range, steer
 
-RIGID_JOINTS = ("head", "left_wrist", "right_wrist", "left_ankle", "right_ankle", "left_foot", "right_foot")
 MAX_THICKNESS = 0.1
 MIN_OPENING = 0.06
 _SMOOTHING_LENGTH = 0.03
@@ -25,7 +24,7 @@ _MAX_LEFT_OUT = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    """One column under each vertex of the trunk and limbs, and a ring of rigid ones round them."""
+    """One under each vertex of the patch. Subdivision adds its own at the end."""
 
     points: np.ndarray  # (columns, 3) on the skin
     faces: np.ndarray  # (faces, 3)
@@ -33,7 +32,6 @@ class Columns:
     normals: np.ndarray  # (columns, 3) the skin's, smoothed
     caps: np.ndarray  # (columns,) the greatest thickness
     rigid: np.ndarray  # (columns,) bool
-    vertices: np.ndarray  # the skin vertex of each column, but for those that subdivision added at the end
     from_skin: sparse.csr_array  # (columns, skin vertices) carries a field over
 
     def subdivided(self) -> "Columns":
@@ -51,14 +49,13 @@ class Columns:
             normals=unit(spread @ self.normals),
             caps=spread @ self.caps,
             rigid=spread @ self.rigid.astype(float) == 1,
-            vertices=self.vertices,
             from_skin=spread @ self.from_skin,
         )
 
     def open_faces(self) -> np.ndarray:
         """The faces whose prisms are valid at any thickness, wound so that their volumes are positive.
 
-        Where the skin folds under itself, as round a nipple, its prisms overlap their neighbours like a pleat, which
+        Where the skin folds under itself, as in a deep crease, its prisms overlap their neighbours like a pleat, which
         does the finite elements no harm. Those seen edge-on have next to no volume, and are left out.
         """
         least, greatest = self.openings(1.0).T
@@ -71,13 +68,9 @@ class Columns:
         return opening_range(self.points, self.faces, share * self.caps[:, None] * self.directions, self.directions)
 
 
-def body_columns(body: ShapedBody, radius_share: float) -> Columns:
+def body_columns(body: ShapedBody, patch: Patch, radius_share: float) -> Columns:
     """Columns capped at `radius_share` of the distance to the bone, or sooner where they would meet."""
-    model = body.model
-    rigid = model.body_weights[:, [JOINT_INDEX[name] for name in RIGID_JOINTS]].sum(axis=1) >= 0.5
-    vertices, faces = np.unique(model.faces[~rigid[model.faces].all(axis=1)], return_inverse=True)
-    points, faces = body.vertices[vertices], faces.reshape(-1, 3)
-
+    points, faces = body.vertices[patch.vertices], patch.faces
     to_bone, radii = nearest_bone(points, body.joints)
     areas = vertex_areas(points, faces)
     smoother = factorised(sparse.diags_array(areas) - _SMOOTHING_LENGTH**2 * igl.cotmatrix(points, faces))
@@ -87,21 +80,9 @@ def body_columns(body: ShapedBody, radius_share: float) -> Columns:
     caps = np.minimum(radius_share * np.minimum(smooth_radii[:, 0], 1.1 * radii + 0.002), MAX_THICKNESS)
     start = np.ascontiguousarray(unit(_BONE_PULL * to_bone - (1 - _BONE_PULL) * normals))
     directions = steer(points, faces, start, np.minimum(caps, _STEERED_DEPTH))
-    from_skin = sparse.eye_array(model.vertex_count, format="csr")[vertices]
-    columns = Columns(points, faces, directions, unit(normals), caps, rigid[vertices], vertices, from_skin)
+    from_skin = sparse.eye_array(body.model.vertex_count, format="csr")[patch.vertices]
+    columns = Columns(points, faces, directions, unit(normals), caps, patch.rigid, from_skin)
     return replace(columns, caps=caps * _open_share(columns))
-
-
-def nearest_bone(points: np.ndarray, joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The direction to the nearest bones, blended where two are about as near, and the distance."""
-    starts = joints[list(BODY_PARENTS[1:])]
-    bones = joints[1 : len(BODY_PARENTS)] - starts
-    offsets = starts - points[:, None]
-    along = np.clip(-np.einsum("pbi,bi->pb", offsets, bones) / np.maximum((bones**2).sum(axis=1), 1e-12), 0, 1)
-    offsets += along[..., None] * bones
-    distances = np.sqrt(np.einsum("pbi,pbi->pb", offsets, offsets) + 1e-12)
-    nearest = distances.min(axis=1)
-    return unit(np.einsum("pb,pbi->pi", (nearest[:, None] / distances) ** 8, offsets)), nearest
 
 
 def _open_share(columns: Columns) -> np.ndarray:
@@ -114,12 +95,3 @@ def _open_share(columns: Columns) -> np.ndarray:
     shares = np.ones(len(columns.points))
     np.minimum.at(shares, columns.faces, face_shares[:, None])
     return shares
-
-
-def factorised(matrix: sparse.sparray) -> "sparse.linalg.SuperLU":
-    """The factors of a symmetric positive definite matrix."""
-    return splu(sparse.csc_array(matrix), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)

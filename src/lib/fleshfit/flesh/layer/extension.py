@@ -5,7 +5,7 @@ import numba
 import numpy as np
 from scipy import sparse
 
-from fleshfit.flesh.layer.columns import factorised
+from fleshfit.flesh.layer.linear import factorised
 
 
 class Extension:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from fleshfit.body.model import ShapedBody
 from fleshfit.core.surface import vertex_areas
@@ -18,12 +19,13 @@ class Layer:
     nodes: np.ndarray  # (nodes, 3)
     tets: np.ndarray  # (tets, 4), of positive volume, each with a free node
     free_count: int
-    skin_nodes: np.ndarray  # (vertices,) the node at each skin vertex; -1 on the head, hands and feet
+    skin_nodes: np.ndarray  # (vertices,) the node at each skin vertex, or the nearest; -1 on the head, hands and feet
     normals: np.ndarray  # (tets, 3) the skin's unit normal over each element
     skin_weights: np.ndarray  # (nodes, joints)
     extend: Callable[[np.ndarray], np.ndarray]  # Laplacian interpolation of (vertices, ...) to (nodes, ...)
     thickness: np.ndarray  # (vertices,) as built, along the columns; 0 where there is no layer
     asked_thickness: np.ndarray  # (vertices,) before the cap
+    skin_shares: sparse.csr_array | None = None  # (vertices, free nodes), if some vertices lie between nodes
 
     @cached_property
     def pose_dirs(self) -> np.ndarray:
@@ -46,6 +48,9 @@ class Layer:
 
     def on_skin(self, values: np.ndarray) -> np.ndarray:
         """Values at the free nodes (free nodes, ...) as values at the skin's vertices, zero where the skin is rigid."""
+        if self.skin_shares is not None:
+            spread = self.skin_shares @ values.reshape(len(values), -1)
+            return spread.reshape(-1, *values.shape[1:]).astype(values.dtype, copy=False)
         result = np.zeros((len(self.skin_nodes), *values.shape[1:]), values.dtype)
         result[self.moving_vertices] = values[self.skin_nodes[self.moving_vertices]]
         return result
@@ -60,7 +65,7 @@ class Layer:
             "free_nodes": self.free_count,
             "layer_volume_l": 1e3 * float(self.volumes.sum()),
             "mean_thickness_mm": 1e3 * float(np.average(self.thickness[moving], weights=areas)),
-            "capped_skin_percent": 100 * float(np.average(shortfall > 1e-9, weights=areas)),
+            "capped_skin_percent": 100 * float(np.average(shortfall > 1e-3, weights=areas)),
             "largest_cap_cut_mm": 1e3 * float(shortfall.max()),
         }
 

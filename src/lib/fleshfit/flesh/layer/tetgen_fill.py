@@ -1,4 +1,4 @@
-"""The paper's mesher. TetGen (AGPL) is imported only here, and runs in a process of its own: crossing faces can crash it."""
+"""The paper's mesher. TetGen (AGPL) is imported only here, in a process of its own: crossing faces can crash it."""
 
 import subprocess
 import sys
