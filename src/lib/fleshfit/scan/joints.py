@@ -39,8 +39,9 @@ class JointSettings:
         return ring_cameras(self.views, self.distance, self.field_of_view)
 
 
-# These views are the front and back ones only if the body faces +Z.
-PATENT_JOINTS = JointSettings((1, 2, 6, 7, 8, 11, 12), 1.2, 90.0, agree_sides=False, fill_frame=False, aim=False)
+# These views are the front and back ones only if the body faces +Z. Mending sides is not in the patent, and goes with
+# our network, which now and then takes a back for a front.
+PATENT_JOINTS = JointSettings((1, 2, 6, 7, 8, 11, 12), 1.2, 90.0, fill_frame=False, aim=False)
 # The cheapest look that can tell which way is up. Opposite views would repeat each other's outline.
 SCOUT_JOINTS = JointSettings((1, 5, 9), aim=False)
 

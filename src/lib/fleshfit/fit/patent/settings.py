@@ -23,23 +23,23 @@ SECOND_JOINT_WEIGHTS = {
 # Ours. Lower and upper limits in degrees about X, Y and Z, for the left side and the middle, from the T-pose.
 # Every joint has some room: equal limits put a kink in the loss, at which L-BFGS stalls.
 EULER_LIMITS = {
-    "hip": (-130, 35, -45, 45, -25, 60),
-    "knee": (-5, 150, -15, 15, -8, 8),
-    "ankle": (-30, 50, -25, 25, -20, 20),
-    "foot": (-30, 15, -10, 10, -10, 10),
-    "spine1": (-20, 45, -15, 15, -15, 15),
-    "spine2": (-15, 25, -15, 15, -15, 15),
-    "spine3": (-15, 20, -15, 15, -10, 10),
-    "neck": (-30, 35, -35, 35, -20, 20),
-    "head": (-30, 25, -40, 40, -20, 20),
-    "collar": (-10, 10, -25, 20, -20, 35),
-    "shoulder": (-90, 90, -120, 45, -100, 90),
-    "elbow": (-90, 90, -150, 8, -15, 15),
-    "wrist": (-45, 45, -30, 30, -70, 70),
-    "hand": (-15, 15, -15, 15, -90, 20),
-    "finger": (-15, 15, -25, 25, -90, 20),
-    "jaw": (-2, 25, -3, 3, -3, 3),
-    "face": (-20, 20, -20, 20, -5, 5),
+    "hip": [-130, 35, -45, 45, -25, 60],
+    "knee": [-5, 150, -15, 15, -8, 8],
+    "ankle": [-30, 50, -25, 25, -20, 20],
+    "foot": [-30, 15, -10, 10, -10, 10],
+    "spine1": [-20, 45, -15, 15, -15, 15],
+    "spine2": [-15, 25, -15, 15, -15, 15],
+    "spine3": [-15, 20, -15, 15, -10, 10],
+    "neck": [-30, 35, -35, 35, -20, 20],
+    "head": [-30, 25, -40, 40, -20, 20],
+    "collar": [-10, 10, -25, 20, -20, 35],
+    "shoulder": [-90, 90, -120, 45, -100, 90],
+    "elbow": [-90, 90, -150, 8, -15, 15],
+    "wrist": [-45, 45, -30, 30, -70, 70],
+    "hand": [-15, 15, -15, 15, -90, 20],
+    "finger": [-15, 15, -25, 25, -90, 20],
+    "jaw": [-2, 25, -3, 3, -3, 3],
+    "face": [-20, 20, -20, 20, -5, 5],
 }
 
 
@@ -58,7 +58,7 @@ class PatentSettings:
     points: int = 10_000  # ours: kept by farthest-point sampling
     first_joint_weights: Mapping[str, float] = field(default_factory=FIRST_JOINT_WEIGHTS.copy)
     second_joint_weights: Mapping[str, float] = field(default_factory=SECOND_JOINT_WEIGHTS.copy)
-    euler_limits: Mapping[str, Sequence[float]] = field(default_factory=lambda: dict(EULER_LIMITS))
+    euler_limits: Mapping[str, Sequence[float]] = field(default_factory=EULER_LIMITS.copy)
     device: str = "cpu"
 
     def __post_init__(self) -> None:

@@ -90,7 +90,9 @@ def numbers(
         return np.loadtxt(lines, dtype, delimiter=delimiter, usecols=wanted, ndmin=2, quotechar='"', comments=None)
     except (ValueError, OverflowError):
         if len(lines) == 1:
-            raise ValueError(f"cut off or damaged: too few numbers in the line {lines[0][:60]!r}") from None
+            raise ValueError(
+                f"cut off or damaged: a number is missing or unreadable in the line {lines[0][:60]!r}"
+            ) from None
     half = len(lines) // 2
     return np.concatenate([numbers(part, wanted, dtype, delimiter) for part in (lines[:half], lines[half:])])
 

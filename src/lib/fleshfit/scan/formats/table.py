@@ -6,6 +6,7 @@ have unit length are the normal.
 
 from __future__ import annotations
 
+import csv
 import io
 import itertools
 import math
@@ -20,74 +21,91 @@ from numpy.lib import format as npy
 from fleshfit.scan.formats import common
 from fleshfit.scan.formats.common import Scan
 
-_NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+_NUMBER = re.compile(r"[-−+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _POSITION_NAME = re.compile(r"(?:p|points?|pos|position|coord|vertex)?[\W_]*([xyz])(?:[\W_].*)?")
 _NORMAL_NAME = re.compile(r"(?:n|normal)[\W_]*([xyz])")
 _UNIT = re.compile(r"\s*[(\[]\w*[)\]]")
 _MAX_COLUMNS = 64
+_MAX_LINE = 2_000
 
 
 @dataclass(frozen=True)
 class _Dialect:
     delimiter: str | None
-    width: int
 
     def cells(self, line: str) -> list[str]:
-        if self.delimiter == ",":
-            return [cell.strip(' "') for cell in re.split(r',(?![^"]*"(?:,|$))' if '"' in line else ",", line)]
-        return [cell.strip(' "') for cell in line.split(self.delimiter)]
+        if self.delimiter is None:
+            return line.split()
+        return [cell.strip() for cell in next(csv.reader([line[:_MAX_LINE]], delimiter=self.delimiter))]
+
+    def number_columns(self, line: str) -> list[int]:
+        return [index for index, cell in enumerate(self.cells(line[:_MAX_LINE])) if _NUMBER.fullmatch(cell)]
 
     def numbers(self, lines: list[str], wanted: list[int]) -> np.ndarray:
+        text = "\n".join(lines).replace("−", "-")
         if self.delimiter != ",":
-            lines = "\n".join(lines).replace(",", ".").split("\n")
-        return common.numbers(lines, wanted, delimiter=self.delimiter)
+            text = text.replace(",", ".")
+        if (mark := self.delimiter) and mark * 2 in text:  # three empty cells are how pandas writes an unseen point
+            text = re.sub(f"(?m)(^|{mark}){mark * 2}(?={mark}|$)", rf"\1nan{mark}nan{mark}nan", text)
+        return common.numbers(text.split("\n"), wanted, delimiter=self.delimiter)
 
 
 def read_text_table(file: BinaryIO) -> Scan:
     with io.TextIOWrapper(file, "utf-8-sig", "replace") as text:
-        lines = (line.rstrip() for line in text if line.strip(' \t\r\n,;"'))
+        lines = (line.rstrip("\n") for line in text if line.strip(' \t\n,;"'))
         start = list(itertools.islice(lines, common.MAX_HEADER_LINES))
         first, dialect = _first_row(start)
-        rows = (line for line in itertools.chain(start[first:], lines) if line[0] != "#")
         sample = [line for line in start[first:] if line[0] != "#"]
-        wanted = _named_columns(start[:first], dialect) or _unnamed_columns(sample, dialect)
+        wanted = _named_columns(start[:first], sample[0], dialect) or _unnamed_columns(sample, dialect)
+        _refuse_thousands(sample, wanted[:3], dialect)
+        rows = itertools.chain(sample, (line for line in lines if line[0] != "#"))
         table = common.stacked((dialect.numbers(chunk, wanted) for chunk in common.chunks(rows)), "points")
     return Scan(table[:, :3], None, table[:, 3:] if len(wanted) == 6 else None)
 
 
 def _first_row(lines: list[str]) -> tuple[int, _Dialect]:
-    """The first line with three numbers in it, and how it is divided."""
-    for index, line in enumerate(lines):
-        if line[0] == "#" or len(line) > 40 * _MAX_COLUMNS:
-            continue
-        for delimiter in (";", None, ","):
-            cells = _Dialect(delimiter, 0).cells(line)
-            count = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
-            is_listed = delimiter is None and ", " in line
-            if count >= 3 and count >= len([cell for cell in cells if cell]) - 2 and not is_listed:
-                return index, _Dialect(delimiter, len(cells))
-    raise ValueError("no row of three or more numbers near the top: each row must hold a point's x, y and z")
+    """Where the points begin, and how they are divided: two lines running have numbers in the same three columns."""
+    rows = [(index, line) for index, line in enumerate(lines) if line[0] != "#"]
+    for (index, line), (_, following) in itertools.pairwise(rows):
+        for dialect in map(_Dialect, (";", "\t", ",", None)):
+            columns = dialect.number_columns(line)
+            # "1,5 2,5 3,5 ..." has decimal commas, whatever lies between its later commas.
+            is_split_decimal = dialect.delimiter == "," and re.fullmatch(r"\s*(?:[^\s,]+,\d[^\s,]*\s+){2}.*", line)
+            if len(columns) >= 3 and columns == dialect.number_columns(following) and not is_split_decimal:
+                above = lines[index - 1] if index else ""
+                is_broken_row = (
+                    len(dialect.cells(above)) == len(dialect.cells(line)) and len(dialect.number_columns(above)) > 1
+                )
+                return index - is_broken_row, dialect
+    raise ValueError("no rows of three or more numbers near the top: each row must hold a point's x, y and z")
 
 
-def _named_columns(headers: list[str], dialect: _Dialect) -> list[int] | None:
+def _named_columns(headers: list[str], row: str, dialect: _Dialect) -> list[int] | None:
     for header in reversed(headers):
-        names = [name.lower() for name in dialect.cells(_UNIT.sub("", header[: 40 * _MAX_COLUMNS]).lstrip("#/"))]
+        names = dialect.cells(_UNIT.sub("", header[:_MAX_LINE]).lstrip("#/").lower())
         position, normal = (
             {found[1]: index for index, name in reversed(list(enumerate(names))) if (found := kind.fullmatch(name))}
             for kind in (_POSITION_NAME, _NORMAL_NAME)
         )
         if len(position) == 3:
-            # Split at blanks, a header may have lost the empty name of an index column.
-            shift = 1 if dialect.delimiter is None and header[0] == "\t" else 0
-            if dialect.width > len(names) + shift and dialect.delimiter == "," and dialect.width == 2 * len(names):
+            if dialect.delimiter == "," and len(dialect.cells(row)) == 2 * len(names):
                 raise ValueError("commas divide both the columns and the decimals: save it with decimal points")
-            return [columns[axis] + shift for columns in (position, normal) if len(columns) == 3 for axis in "xyz"]
+            return [columns[axis] for columns in (position, normal) if len(columns) == 3 for axis in "xyz"]
     return None
 
 
 def _unnamed_columns(sample: list[str], dialect: _Dialect) -> list[int]:
-    numeric = [index for index, cell in enumerate(dialect.cells(sample[0])) if _NUMBER.fullmatch(cell)]
-    return [numeric[index] for index in _guessed_columns(dialect.numbers(sample, numeric))]
+    columns = dialect.number_columns(sample[1])
+    return [columns[index] for index in _guessed_columns(dialect.numbers(sample, columns))]
+
+
+def _refuse_thousands(sample: list[str], position: list[int], dialect: _Dialect) -> None:
+    """Beside whole numbers such as 448, "1,006" is more likely a thousand than a decimal."""
+    cells = [cell for line in sample for index, cell in enumerate(dialect.cells(line)) if index in position]
+    grouped = [cell for cell in cells if re.fullmatch(r"-?[1-9][.,]\d{3}", cell)]
+    whole = [cell for cell in cells if re.fullmatch(r"-?\d{1,3}", cell)]
+    if grouped and len(grouped) + len(whole) == len(cells) and any(abs(int(cell)) >= 100 for cell in whole):
+        raise ValueError(f"{grouped[0]} may be a decimal or over a thousand: save it without thousands separators")
 
 
 def _guessed_columns(sample: np.ndarray) -> list[int]:
@@ -101,17 +119,19 @@ def _guessed_columns(sample: np.ndarray) -> list[int]:
 
 def read_npy(file: BinaryIO) -> Scan:
     """(points, 3 or more), its transpose, or a depth camera's (height, width, 3)."""
+    header = io.BytesIO(file.read(10_000))  # NumPy would allocate whatever length the header claims for itself
     try:
-        read = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
-        shape, is_fortran, kind = read(file)
+        read = npy.read_array_header_1_0 if npy.read_magic(header) == (1, 0) else npy.read_array_header_2_0
+        shape, is_fortran, kind = read(header)
     except (ValueError, SyntaxError, TypeError, tokenize.TokenError) as error:
         raise ValueError("not an NPY file, or cut off inside the header") from error
+    file.seek(header.tell())
     is_transposed = len(shape) == 2 and shape[0] < shape[1]
     if kind.kind not in "fiu" or len(shape) < 2 or not 3 <= shape[0 if is_transposed else -1] <= _MAX_COLUMNS:
         raise ValueError(f"holds {kind} of shape {shape}, where numbers of shape (points, 3) are needed")
     count = common.checked_count(shape[1] if is_transposed else math.prod(shape[:-1]), "points")
     row = np.dtype((kind, shape[0 if is_transposed else -1]))
-    table = common.binary_rows(file, row, count, "points").reshape(shape, order="F" if is_fortran else "C")
+    table = common.binary_rows(file, row, count, "points").ravel().reshape(shape, order="F" if is_fortran else "C")
     table = table.T if is_transposed else table.reshape(count, shape[-1])
     wanted = _guessed_columns(table[:1000].astype(float)) if count else [0, 1, 2]
     return Scan(table[:, wanted[:3]], None, table[:, wanted[3:]] if len(wanted) == 6 else None)
