@@ -26,7 +26,7 @@ class Flesh:
     def with_tissue(self, tissue: Tissue) -> "Flesh":
         """The same body with other tissue. The layer is the very same object unless the thickness differs."""
         if np.array_equal(tissue["thickness"], self.tissue["thickness"]):
-            return Flesh(self.scaffold, tissue, self.layer, element_material(self.layer, tissue))
+            return Flesh(self.scaffold, tissue, self.layer, element_material(self.layer, tissue).clamped())
         return flesh_on(self.scaffold, tissue)
 
     def report(self) -> dict[str, Any]:
@@ -45,7 +45,7 @@ def make_flesh(
 
 def flesh_on(scaffold: Scaffold, tissue: Tissue, suggestion: Suggestion | None = None) -> Flesh:
     layer = scaffold.layer(skin_fields(scaffold.body.model, tissue)[:, THICKNESS])
-    return Flesh(scaffold, tissue, layer, element_material(layer, tissue), suggestion)
+    return Flesh(scaffold, tissue, layer, element_material(layer, tissue).clamped(), suggestion)
 
 
 def skin_fields(model: BodyModel, tissue: Tissue) -> np.ndarray:
@@ -57,5 +57,6 @@ def skin_fields(model: BodyModel, tissue: Tissue) -> np.ndarray:
 
 
 def element_material(layer: Layer, tissue: Tissue) -> Material:
+    """The skin's fields carried through the layer, before the floor and clamps."""
     at_nodes = layer.extend(np.log(skin_fields(layer.body.model, tissue)[:, :THICKNESS]))
-    return Material(*np.exp(at_nodes[layer.tets].mean(axis=1)).T).clamped()
+    return Material(*np.exp(at_nodes[layer.tets].mean(axis=1)).T)

@@ -4,38 +4,15 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fleshfit.body.model import SEXES
 from fleshfit.body.open_model import open_model
-from fleshfit.core.surface import enclosed_volume
 from fleshfit.flesh.layer.patch import nearest_bone
 from fleshfit.tissue.control_points import control_vertices
 from fleshfit.tissue.parameters import HIGH, LOW, SATURATION, THICKNESS, YOUNG_NORMAL, YOUNG_TANGENT, Tissue
 from fleshfit.tissue.published import published_tissue
 from fleshfit.tissue.references import Reference
+from fleshfit.tissue.traits import body_mass_index, femaleness
 
 Law = Callable[[np.ndarray], Tissue]
-_DENSITY = 1000.0
-_SEX_COMPONENTS = 10
-
-
-def height_and_index(betas: np.ndarray) -> np.ndarray:
-    """The height in metres and the body mass index."""
-    vertices = open_model().shaped(betas).vertices
-    height = np.ptp(vertices[:, 1])
-    return np.array([height, _DENSITY * enclosed_volume(vertices, open_model().faces) / height**2])
-
-
-def body_mass_index(betas: np.ndarray) -> float:
-    return float(height_and_index(betas)[1])
-
-
-def femaleness(betas: np.ndarray) -> float:
-    """Fisher's discriminant on the leading components: 0 at the mean man and past him, 1 at the mean woman and past."""
-    women, men = (open_model().shape_prior(sex) for sex in SEXES)
-    leading = slice(_SEX_COMPONENTS)
-    gap = (women.mean - men.mean)[leading]
-    axis = np.linalg.solve((women.covariance + men.covariance)[leading, leading], gap)
-    return float(np.clip((betas - men.mean)[leading] @ axis / (gap @ axis), 0, 1))
 
 
 def linear_law(betas: np.ndarray) -> Tissue:

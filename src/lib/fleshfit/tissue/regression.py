@@ -89,7 +89,7 @@ def _tuned_kernel(inputs: np.ndarray, targets: np.ndarray) -> Kernel:
     # Subjects of one shape and different values fit no kernel, and would drive it to its bounds.
     rows = np.sort(np.unique(inputs.round(6), axis=0, return_index=True)[1])
     rows = rows[:: -(-len(rows) // _MAX_TUNING_SUBJECTS)]
-    return Kernel(*np.exp(fitted_process(inputs[rows], targets[rows]).kernel_.theta))
+    return Kernel(*np.exp(fitted_process(inputs[rows], targets[rows]).kernel_.theta).tolist())
 
 
 def _cached_kernel(inputs: np.ndarray, targets: np.ndarray) -> Kernel:

@@ -1,41 +1,21 @@
 """Builds the shipped reference subjects: `python -m fleshfit.tissue.shipped`. Run it when the open model changes."""
 
 import itertools
-from functools import cache
 
 import numpy as np
 
 from fleshfit.body.model import SEXES
 from fleshfit.body.open_model import open_model
-from fleshfit.tissue.laws import body_mass_index, height_and_index
 from fleshfit.tissue.published import published_tissue
 from fleshfit.tissue.references import SHIPPED_FILE, Reference, save_references
 from fleshfit.tissue.sampling import farthest_shapes
+from fleshfit.tissue.traits import body_mass_index, likely_shape
 
 _HEIGHTS = {"female": (1.50, 1.63, 1.78), "male": (1.61, 1.76, 1.94)}
 _BODY_MASS_INDICES = (17, 25, 33, 42)
 _SAMPLES_PER_SEX = 12
-_CANDIDATES = 200
-_COMPONENTS = 40
+_CANDIDATES = 300
 _SOURCE = "synthetic: from published tissue figures by sex and BMI, and from nobody's 4D scans"
-
-
-def likely_shape(sex: str, height: float, index: float) -> np.ndarray:
-    """The most likely shape of this sex, height and body mass index."""
-    betas = open_model().shape_prior(sex).mean
-    for _ in range(6):
-        betas = betas + ([height, index] - height_and_index(betas)) @ _likely_changes(sex)
-    return betas
-
-
-@cache
-def _likely_changes(sex: str) -> np.ndarray:
-    """The regression of shape on height and body mass index, both linearised at the mean."""
-    prior = open_model().shape_prior(sex)
-    nudged = prior.mean + 0.1 * np.eye(_COMPONENTS, len(prior.mean))
-    slopes = (np.array([height_and_index(betas) for betas in nudged]) - height_and_index(prior.mean)).T / 0.1
-    covariances = slopes @ prior.covariance[:_COMPONENTS]
-    return np.linalg.solve(covariances[:, :_COMPONENTS] @ slopes.T, covariances)
 
 
 def build_references() -> list[Reference]:
@@ -48,10 +28,8 @@ def build_references() -> list[Reference]:
         samples = farthest_shapes(candidates, _SAMPLES_PER_SEX, np.array(list(shapes.values())))
         shapes |= {f"{sex}_sample{number}": betas for number, betas in enumerate(samples, 1)}
         for name, betas in shapes.items():
-            short = np.round(betas, 3) * (np.arange(len(betas)) < _COMPONENTS)
-            references.append(
-                Reference(name, short, published_tissue(body_mass_index(short), sex == "female"), _SOURCE)
-            )
+            tissue = published_tissue(body_mass_index(betas), sex == "female")
+            references.append(Reference(name, betas.round(2), tissue, _SOURCE))
     return references
 
 
