@@ -91,12 +91,11 @@ class SkinnedGlb:
         tracks = {(joint, "rotation"): clip.quaternions[:, joint] for joint in range(clip.quaternions.shape[1])}
         tracks[0, "translation"] = clip.translation
         morphs = self._morphs.finish()
-        if len(morphs.targets):
-            targets = [{"POSITION": gltf.accessor(target, target=VERTEX_DATA)} for target in morphs.targets]
-            mesh["primitives"][0]["targets"] = targets
-            names = [f"flesh_{index:03}" for index in range(len(targets))]
-            mesh["extras"] = {"targetNames": names, "rms_error_mm": 1000 * morphs.rms_error}
-            tracks[node, "weights"] = morphs.weights.ravel()
+        targets = [{"POSITION": gltf.accessor(target, target=VERTEX_DATA)} for target in morphs.targets]
+        mesh["primitives"][0]["targets"] = targets
+        names = [f"flesh_{index:03}" for index in range(len(targets))]
+        mesh["extras"] = {"targetNames": names, "rms_error_mm": 1000 * morphs.rms_error}
+        tracks[node, "weights"] = morphs.weights.ravel()
         times = gltf.accessor(np.arange(len(clip)) / self.frame_rate)
         samplers = [{"input": times, "output": gltf.accessor(values)} for values in tracks.values()]
         channels = [{"sampler": i, "target": {"node": at, "path": path}} for i, (at, path) in enumerate(tracks)]

@@ -17,7 +17,7 @@ _BLOCK = 96
 @dataclass(frozen=True, eq=False)
 class Morphs:
     targets: np.ndarray  # (targets, vertices, 3)
-    weights: np.ndarray  # (frames, targets), from -1 to 1
+    weights: np.ndarray  # (frames, targets), from 0 to 1
     rms_error: float  # metres
 
 
@@ -41,15 +41,21 @@ class MorphCompressor:
         self._merge()
         samples = sum(len(frames) for _, frames in self._mixings) * self._rows.shape[1] // 3
         errors = np.sqrt((self._lost + np.append(np.cumsum(self._sizes[::-1])[::-1], 0)) / samples)
-        count = min(int((errors > TOLERANCE).sum()), len(self._sizes), MAX_TARGETS)
+        count = min(int((errors > TOLERANCE).sum()), len(self._sizes), MAX_TARGETS - 1)
         blocks, mixing = [], np.eye(len(self._sizes), count)
         for to_old, to_frames in reversed(self._mixings):
             blocks.append(to_frames @ mixing)
             mixing = to_old @ mixing
         weights = np.concatenate(blocks[::-1])
-        scales = np.abs(weights).max(axis=0)
-        targets = self._rows[:count] * scales[:, None].astype(np.float32)
-        return Morphs(targets.reshape(count, self._rows.shape[1] // 3, 3), weights / scales, float(errors[count]))
+        shapes = self._rows[:count]
+        # Blender, for one, clamps weights to 0..1. So the first target is always on, and the others start from it.
+        lowest, spans = weights.min(axis=0), np.ptp(weights, axis=0)
+        varies = spans > 0
+        targets = np.vstack(
+            [lowest.astype(np.float32) @ shapes, shapes[varies] * spans[varies, None].astype(np.float32)]
+        )
+        weights = np.column_stack([np.ones(len(weights)), (weights - lowest)[:, varies] / spans[varies]])
+        return Morphs(targets.reshape(len(targets), -1, 3), weights, float(errors[count]))
 
     def _merge(self) -> None:
         rank = len(self._sizes)
