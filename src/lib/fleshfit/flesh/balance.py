@@ -33,7 +33,7 @@ class Balance(NamedTuple):
     guess: np.ndarray  # (free nodes, 3)
     springs: np.ndarray  # Q, (free nodes, 3, 3)
     residual: np.ndarray  # r, (free nodes, 3)
-    typical_springs: np.ndarray  # (free nodes,): Q in the T-pose, which a solver may factorise once
+    rate: float  # κ of the time step, or 0: while it stays the same, Q changes little
     tolerance: float  # on ∇Φᵀ (∇²Φ)⁻¹ ∇Φ, in joules
     contacts: Contacts = Contacts()
 

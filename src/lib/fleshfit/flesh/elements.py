@@ -55,11 +55,16 @@ class Elements:
         self.rank = np.argsort(self.order)
         tets = np.where(layer.tets < count, self.rank[np.minimum(layer.tets, count - 1)], count + np.arange(4))
         self._tet_order = np.argsort(tets.min(axis=1), kind="stable")
-        self.tets = tets[self._tet_order]
+        # With its corners in rising order, an element's bound nodes come last and its blocks below the diagonal.
+        rising = np.argsort(tets, axis=1)
+        self.tets = np.take_along_axis(tets, rising, axis=1)[self._tet_order]
+        gradients = shape_gradients(layer)
+        gradients = np.concatenate([-gradients.sum(axis=1, keepdims=True), gradients], axis=1)
+        gradients = np.take_along_axis(gradients, rising[:, 1:, None], axis=1)
         padding = np.tile(count + np.arange(4), (-len(tets) % fung.LANES, 1))
         self.corners = (3 * np.vstack([self.tets, padding])).astype(np.uint32).reshape(-1, 4 * fung.LANES)
         self.blocks = np.zeros((len(self.corners), fung.BLOCK), dtype)
-        self._fill(0, *shape_gradients(layer).reshape(-1, 9).T, *layer.normals.T)
+        self._fill(0, *gradients.reshape(-1, 9).T, *layer.normals.T)
         self._fill(fung.VOLUME, layer.volumes)
         self.set_material(material)
 

@@ -1,10 +1,11 @@
 """The real-time solver: L-BFGS on the full nonlinear energy, in float32, on one core.
 
-Unposed, the stiffness stays near its value at rest whatever the pose, so one factor preconditions a whole clip.
-A step that strains the flesh so far that this factor stops helping gets a factor of its own.
+Unposed, the stiffness depends on the strain and not on the pose, so one factor preconditions many steps. It is
+renewed when the iterations mount up, as they do when an impact stiffens the flesh.
 """
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,19 +19,30 @@ from fleshfit.flesh.preconditioner import Preconditioner
 from fleshfit.flesh.stiffness import BlockPattern, stiffness_blocks
 from fleshfit.flesh.triples import HALF, ONE, add_to, dot, dots, kernel, mix, read, read_matrix, write
 
-# A new factor costs about as much as ten iterations.
-ITERATIONS_PER_FACTOR = 12
+# A new factor costs about four iterations. A search that is slow in spite of new factors is given longer runs.
+FIRST_RUN, LONGEST_RUN = 4, 30
+HARD_STEP = 5  # iterations, after which the next step starts with a new factor
+STEPS_PER_FACTOR = 16
+
+
+class _Elastic(NamedTuple):
+    u: np.ndarray
+    gradient: np.ndarray
+    energy: float
+    inverted: int
 
 
 class FastSolver:
     def __init__(self, layer: Layer, material: Material) -> None:
         self._elements = Elements(layer, material)
         self._pattern = BlockPattern(self._elements)
-        self._at_rest: tuple[np.ndarray, Preconditioner] | None = None
+        self._last: _Elastic | None = None
+        self._factor: Preconditioner | None = None
+        self._factor_rate = self._factor_age = 0.0
 
     def set_material(self, material: Material) -> None:
         self._elements.set_material(material)
-        self._at_rest = None
+        self._factor = self._last = None
 
     def solve(self, balance: Balance, max_iterations: int) -> Solution:
         elements = self._elements
@@ -38,33 +50,41 @@ class FastSolver:
         contacts = balance.contacts._replace(nodes=elements.rank[balance.contacts.nodes])
         evaluate = partial(self._evaluate, guess, springs, residual, contacts)
         point, spent = evaluate(np.zeros_like(guess)), 0
+        factor, self._factor = self._factor, None
         while spent < max_iterations and np.isfinite(point.energy):
-            factor = self._factor(guess + point.x, springs, contacts) if spent else self._rest_factor(balance)
+            if spent or factor is None or balance.rate != self._factor_rate:
+                factor = self._factorise(guess + point.x, springs, contacts)
+                self._factor_rate, self._factor_age = balance.rate, 0
             if not factor.usable:
                 break
-            allowed = min(ITERATIONS_PER_FACTOR, max_iterations - spent)
+            allowed = min(FIRST_RUN + spent // 2, LONGEST_RUN, max_iterations - spent)
             point, iterations, converged = descend(evaluate, factor.solve, point, balance.tolerance, allowed)
             spent += iterations
             if converged:
-                return Solution(balance.guess + elements.unpack(point.x), point.inverted, spent)
+                self._factor_age += 1
+                if spent < HARD_STEP and self._factor_age < STEPS_PER_FACTOR:
+                    self._factor = factor
+                return Solution(elements.unpack(guess + point.x).astype(float), point.inverted, spent)
         return Solution(None, point.inverted, spent)
 
     def _evaluate(
         self, guess: np.ndarray, springs: np.ndarray, residual: np.ndarray, contacts: Contacts, change: np.ndarray
     ) -> Point:
-        u, gradient, nodal, size = _nodal_terms(guess, springs, residual, change, *contacts)
-        elastic, inverted = fung.add_elastic_gradient(self._elements.blocks, self._elements.corners, u, gradient)
-        gradient[3 * self._elements.count :] = 0
-        return Point(change, elastic + nodal, elastic + size, gradient, inverted)
+        u, elastic, energy, inverted = self._elastic(guess + change)
+        gradient, nodal, size = _add_nodal_terms(u, elastic, springs, residual, change, *contacts)
+        return Point(change, energy + nodal, energy + size, gradient, inverted)
 
-    def _rest_factor(self, balance: Balance) -> Preconditioner:
-        if self._at_rest is None or not np.array_equal(self._at_rest[0], balance.typical_springs):
-            springs = self._elements.pack(balance.typical_springs[:, None, None] * np.eye(3))
-            rest = self._elements.pack(np.zeros_like(balance.guess))
-            self._at_rest = balance.typical_springs, self._factor(rest, springs, Contacts())
-        return self._at_rest[1]
+    def _elastic(self, u: np.ndarray) -> _Elastic:
+        """A step starts where the last one ended, so its first evaluation is free."""
+        if self._last is None or u[0] != self._last.u[0] or not np.array_equal(u, self._last.u):
+            elements, gradient = self._elements, np.zeros_like(u)
+            self._last = _Elastic(
+                u, gradient, *fung.add_elastic_gradient(elements.blocks, elements.corners, u, gradient)
+            )
+            gradient[3 * elements.count :] = 0
+        return self._last
 
-    def _factor(self, u: np.ndarray, springs: np.ndarray, contacts: Contacts) -> Preconditioner:
+    def _factorise(self, u: np.ndarray, springs: np.ndarray, contacts: Contacts) -> Preconditioner:
         blocks, diagonal = stiffness_blocks(self._elements, self._pattern, u), self._pattern.diagonal
         blocks[diagonal] += springs.reshape(-1, 3, 3)[: len(diagonal)]
         np.add.at(blocks, diagonal[contacts.nodes], contacts.hessians(u.reshape(-1, 3)))
@@ -72,8 +92,9 @@ class FastSolver:
 
 
 @kernel
-def _nodal_terms(
-    guess: np.ndarray,
+def _add_nodal_terms(
+    u: np.ndarray,
+    elastic: np.ndarray,
     springs: np.ndarray,
     residual: np.ndarray,
     change: np.ndarray,
@@ -81,16 +102,14 @@ def _nodal_terms(
     normals: np.ndarray,
     gaps: np.ndarray,
     stiffness: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, float, float]:
-    """u, and for all of Φ but W: the gradient, the energy and the size of its terms."""
-    u, gradient = np.empty_like(guess), np.empty_like(guess)
-    for i in range(len(u)):
-        u[i] = guess[i] + change[i]
+) -> tuple[np.ndarray, float, float]:
+    """∇Φ; the energy of all its terms but W; and their size."""
+    gradient = np.empty_like(u)
     quadratic = linear = 0.0
     for node in range(len(u) // 3):
         delta, force = read(change, 3 * node), read(residual, 3 * node)
         pull = dots(read_matrix(springs, 9 * node), delta)
-        write(gradient, 3 * node, mix(ONE, pull, ONE, force))
+        write(gradient, 3 * node, mix(ONE, mix(ONE, pull, ONE, force), ONE, read(elastic, 3 * node)))
         quadratic += HALF * dot(pull, delta)
         linear += dot(force, delta)
     for contact, node in enumerate(nodes):
@@ -99,4 +118,4 @@ def _nodal_terms(
         push = stiffness[contact] * depth
         add_to(gradient, 3 * node, (-push * x, -push * y, -push * z))
         quadratic += push * depth / 2
-    return u, gradient, quadratic + linear, quadratic + abs(linear)
+    return gradient, quadratic + linear, quadratic + abs(linear)

@@ -40,7 +40,8 @@ MAX_EXPONENT = np.float32(8)
 LANES = 64  # elements in a block
 # Rows of a block: the gradients of three shape functions, the normal, the six constants, the volume.
 NORMAL, CONSTANTS, VOLUME, BLOCK = 9 * LANES, 12 * LANES, 18 * LANES, 19 * LANES
-_THREE, _FOUR, _FIVE, _SIX, _SIXTY_FOUR = np.float32([3, 4, 5, 6, 64])
+_THREE, _SIXTEEN = np.float32([3, 16])
+_FACTORIALS = tuple(np.float32([1, 1, 2, 6, 24, 120, 720, 5040, 40320]))
 
 
 @inlined
@@ -91,16 +92,27 @@ def weighted_strain(H: Matrix, n: Vector, constants: Constants) -> tuple[Number,
 def saturating(x: Number) -> tuple[Number, Number]:
     """exp(x) − 1 and its slope, for x ≥ 0. It is a polynomial, since a call to exp would stop the SIMD loop."""
     beyond = (x - MAX_EXPONENT) * (x.real > MAX_EXPONENT)
-    y = (x * (x.real <= MAX_EXPONENT) + MAX_EXPONENT * (x.real > MAX_EXPONENT)) / _SIXTY_FOUR
-    growth = y * (ONE + y / TWO * (ONE + y / _THREE * (ONE + y / _FOUR * (ONE + y / _FIVE * (ONE + y / _SIX)))))
-    for _ in range(6):  # exp(2y) − 1 from exp(y) − 1
+    y = (x * (x.real <= MAX_EXPONENT) + MAX_EXPONENT * (x.real > MAX_EXPONENT)) / _SIXTEEN
+    square, c = y * y, _FACTORIALS
+    low = (y + square / c[2]) + square * (y / c[3] + square / c[4])
+    growth = low + square * square * ((y / c[5] + square / c[6]) + square * (y / c[7] + square / c[8]))
+    for _ in range(4):  # exp(2y) − 1 from exp(y) − 1
         growth = growth * (growth + TWO)
     return growth + (growth + ONE) * beyond * (ONE + HALF * beyond), (growth + ONE) * (ONE + beyond)
 
 
 @inlined
+def gather_edges(u: np.ndarray, nodes: np.ndarray, lanes: np.ndarray) -> None:
+    """Fill nine rows of `lanes` with the displacements of a block's corners, less that of each element's first."""
+    for lane in range(LANES):
+        origin = read(u, nodes[4 * lane])
+        for edge in range(3):
+            write(lanes, 3 * LANES * edge + lane, minus(read(u, nodes[4 * lane + edge + 1]), origin), LANES)
+
+
+@inlined
 def read_element(blocks: np.ndarray, at: int, edges: Matrix) -> tuple[Matrix, Matrix, Vector, Constants]:
-    """H, the shape gradients, the normal and the constants. `edges` are the corners' displacements less the first's."""
+    """H, the shape gradients, the normal and the constants."""
     g = read_matrix(blocks, at, LANES)
     H = (
         times(edges, (g[0][0], g[1][0], g[2][0])),
@@ -118,10 +130,7 @@ def add_elastic_gradient(blocks: np.ndarray, corners: np.ndarray, u: np.ndarray,
     total, inverted = 0.0, 0
     for block in range(len(blocks)):
         data, nodes = blocks[block], corners[block]
-        for lane in range(LANES):
-            origin = read(u, nodes[4 * lane])
-            for edge in range(3):
-                write(lanes, 3 * LANES * edge + lane, minus(read(u, nodes[4 * lane + edge + 1]), origin), LANES)
+        gather_edges(u, nodes, lanes)
         for lane in range(LANES):
             H, g, normal, constants = read_element(data, lane, read_matrix(lanes, lane, LANES))
             energy, stress, J = energy_and_stress(H, normal, constants)

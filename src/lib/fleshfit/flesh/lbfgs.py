@@ -32,12 +32,14 @@ def descend(
     steps, changes = np.empty((2, MEMORY, len(point.x)), np.float32)
     curvatures, weights = np.empty((2, MEMORY), np.float32)
     pairs = 0
-    for iteration in range(max_iterations):
+    for iteration in range(max_iterations + 1):
         direction = _first_loop(point.gradient, steps, changes, curvatures, weights, pairs)
         precondition(direction)
         decrement = _second_loop(point.gradient, steps, changes, curvatures, weights, pairs, direction)
         if 0 <= decrement <= tolerance:
             return point, iteration, True
+        if iteration == max_iterations:
+            break
         reached = _line_search(evaluate, point, direction, decrement) if decrement > 0 else None
         if reached is None:
             return point, iteration + 1, False

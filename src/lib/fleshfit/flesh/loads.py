@@ -81,7 +81,7 @@ class _Obstacle:
         return self._curve(np.clip(time, *self._curve.x[[0, -1]]))
 
     def half_spaces(self, skin: Skin, drive: Drive, displacement: np.ndarray) -> HalfSpaces:
-        """The obstacle's tangent plane nearest to where each node is expected."""
+        """The obstacle's tangent plane nearest to each node, at its last displacement."""
         rotation, shift = np.eye(3), np.zeros(3)
         if self.joint is not None:
             rotation, shift = (

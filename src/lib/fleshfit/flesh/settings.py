@@ -23,7 +23,7 @@ class SimulationSettings:
     steps_per_second: float = 120.0  # raised, if need be, to a multiple of the frame rate
     gravity: float = 9.81  # m/s², along −Y; only its change in the tissue's own frame acts
     spectral_radius: float = 0.5  # what a step keeps of a vibration far too fast for it
-    tolerance: float = 0.02  # unbalanced force, as a share of the load; float32 allows down to about 1e-5
+    tolerance: float = 0.05  # unbalanced force, as a share of the load; float32 allows down to about 1e-5
     max_iterations: int = 200  # before a step is cut in two
     max_cuts: int = 5  # halvings of one step, before the run stops
     solver: str = "fast"  # or "reference": Newton's method on scikit-fem

@@ -130,9 +130,8 @@ class Simulator:
 
     def _reach(self, state: State, drive: Drive, step: float, cuts_left: int) -> State | None:
         """The state at `drive`: in one step, or else in two halves."""
-        guess = self.dynamics.guess(state, drive)
-        balance = self.dynamics.step(state, drive, step, guess, self._skin.contacts(self.loads, drive, guess))
-        u = self._solve(balance, self.settings.max_iterations).displacement
+        contacts = self._skin.contacts(self.loads, drive, state.displacement.value)
+        u = self._solve(self.dynamics.step(state, drive, step, contacts), self.settings.max_iterations).displacement
         if u is not None:
             return self.dynamics.advanced(state, drive, step, u)
         if cuts_left == 0:

@@ -67,10 +67,10 @@ class Dynamics:
         velocity = (turned(following.turns, u) - offset) / (following.time - drive.time)
         return State(drive, Signal(u, still, still), Signal(offset, velocity, velocity), Signal(velocity, still, still))
 
-    def guess(self, state: State, drive: Drive) -> np.ndarray:
-        return state.displacement.value + (drive.time - state.drive.time) * state.displacement.rate
-
-    def step(self, state: State, drive: Drive, step: float, guess: np.ndarray, contacts: Contacts) -> Balance:
+    def step(self, state: State, drive: Drive, step: float, contacts: Contacts) -> Balance:
+        # The search starts from the last displacement. Extrapolating it magnifies the noise in small elements,
+        # whose exponential energy then costs more iterations than the better start saves.
+        guess = state.displacement.value
         trial = self.advanced(state, drive, step, guess)
         kappa = _kappa(step, self.settings.spectral_radius)
         return self._balance(drive, guess, trial.displacement.rate, trial.velocity.rate, kappa, contacts)
@@ -90,9 +90,8 @@ class Dynamics:
         vectors = (array.ravel() for array in (drive.turns, drive.accelerations, u, rate, acceleration))
         gravity = (0.0, -float(self.settings.gravity), 0.0)
         springs, residual, work = _affine_terms(self.masses, self.damping, self.frequencies, gravity, kappa, *vectors)
-        typical = self.masses * kappa * (kappa + self.damping)
         tolerance = self.settings.tolerance**2 * work
-        return Balance(u, springs.reshape(-1, 3, 3), residual.reshape(-1, 3), typical, tolerance, contacts)
+        return Balance(u, springs.reshape(-1, 3, 3), residual.reshape(-1, 3), kappa, tolerance, contacts)
 
 
 @kernel

@@ -8,9 +8,28 @@ import numpy as np
 
 from fleshfit.flesh import fung
 from fleshfit.flesh.elements import PAIRS, Elements
-from fleshfit.flesh.triples import HALF, ONE, TWO, ZERO, add_to, kernel, minus, mix, read, times, write
+from fleshfit.flesh.fung import LANES
+from fleshfit.flesh.triples import (
+    HALF,
+    ONE,
+    TWO,
+    ZERO,
+    Matrix,
+    Vector,
+    dot,
+    inlined,
+    kernel,
+    minus,
+    mix,
+    read,
+    read_matrix,
+    times,
+    write,
+)
 
-_THREE, _SIX = np.float32([3, 6])
+_SIX, _EIGHT = np.float32([6, 8])
+_CORNER = 12 * LANES  # for each corner of a block's elements: the shape gradient g, F g, ∂σ/∂u / 2 and ∂J/∂u
+_LEFT, _MODULI = 4 * _CORNER, 4 * _CORNER + 9 * LANES
 
 
 class BlockPattern:
@@ -18,8 +37,7 @@ class BlockPattern:
 
     def __init__(self, elements: Elements) -> None:
         count = elements.count
-        first, second = (elements.tets[:, corner] for corner in PAIRS)
-        rows, columns = np.maximum(first, second), np.minimum(first, second)
+        rows, columns = (elements.tets[:, corner] for corner in PAIRS)
         free = rows < count
         keys, slots = np.unique((rows * count + columns)[free], return_inverse=True)
         self.starts = np.searchsorted(keys, np.arange(count + 1) * count).astype(np.uint32)
@@ -27,53 +45,73 @@ class BlockPattern:
         self.diagonal = self.starts[1:] - 1
         self.slots = np.zeros(rows.shape, np.uint32)
         self.slots[free] = slots
+        self.free_pairs = free.sum(axis=1).astype(np.uint8)
 
 
 def stiffness_blocks(elements: Elements, pattern: BlockPattern, u: np.ndarray) -> np.ndarray:
     """(blocks, 3, 3), for a packed displacement."""
     blocks = np.zeros((len(pattern.columns), 3, 3), np.float32)
-    _assemble(elements.blocks, elements.corners, pattern.slots, 3 * elements.count, u, blocks.ravel())
+    _assemble(elements.blocks, elements.corners, pattern.slots, pattern.free_pairs, u, blocks.ravel())
     return blocks
 
 
 @kernel
 def _assemble(
-    blocks: np.ndarray, corners: np.ndarray, slots: np.ndarray, size: int, u: np.ndarray, out: np.ndarray
+    blocks: np.ndarray, corners: np.ndarray, slots: np.ndarray, free_pairs: np.ndarray, u: np.ndarray, out: np.ndarray
 ) -> None:
-    work = np.empty(48, np.float32)  # for each corner: its shape gradient g, F g, ∂σ/∂u / 2 and ∂J/∂u
-    for tet in range(len(slots)):
-        block, lane = divmod(tet, fung.LANES)
-        data, nodes = blocks[block], corners[block, 4 * lane : 4 * lane + 4]
-        origin = read(u, nodes[0])
-        edges = minus(read(u, nodes[1]), origin), minus(read(u, nodes[2]), origin), minus(read(u, nodes[3]), origin)
-        H, g, normal, constants = fung.read_element(data, lane, edges)
+    work, pairs = np.empty(_MODULI + 3 * LANES, np.float32), np.empty((10, 9 * LANES), np.float32)
+    for block in range(len(blocks)):
+        fung.gather_edges(u, corners[block], work)
+        _prepare(blocks[block], work)
+        for a in range(4):
+            for b in range(a + 1):
+                _couple(work[a * _CORNER :], work[b * _CORNER :], work[_LEFT:], pairs[a * (a + 1) // 2 + b])
+        for lane in range(min(LANES, len(slots) - block * LANES)):
+            tet = block * LANES + lane
+            for pair in range(free_pairs[tet]):
+                at = 9 * slots[tet, pair]
+                for entry in range(9):
+                    out[at + entry] += pairs[pair, entry * LANES + lane]
+
+
+@inlined
+def _prepare(data: np.ndarray, work: np.ndarray) -> None:
+    for lane in range(LANES):
+        H, g, normal, constants = fung.read_element(data, lane, read_matrix(work, lane, LANES))
         mu, lam, alpha, tau_normal, tau_tangent, tau_sliding = constants
         F, cofactor, swelling = fung.kinematics(H)
         sigma, tau_E = fung.weighted_strain(H, normal, constants)
-        _, slope = fung.saturating(alpha * sigma)
         volume = data[fung.VOLUME + lane]
-        shear = volume * mu * slope * (tau_normal + tau_tangent + _SIX * tau_sliding) / (TWO + _SIX)
-        stiffening = volume * TWO * TWO * mu * slope * alpha
+        modulus = volume * mu * fung.saturating(alpha * sigma)[1]
+        shear = modulus * (tau_normal + tau_tangent + _SIX * tau_sliding) / _EIGHT
         bulk = volume * (lam + _SIX * fung.CRUSH_MODULUS * max(ZERO, -HALF - swelling))
-        for corner, gradient in enumerate((minus(mix(-ONE, g[0], -ONE, g[1]), g[2]), g[0], g[1], g[2])):
-            write(work, 12 * corner, gradient)
-            write(work, 12 * corner + 3, times(F, gradient))
-            write(work, 12 * corner + 6, times(F, times(tau_E, gradient)))
-            write(work, 12 * corner + 9, times(cofactor, gradient))
-        left = (  # F Fᵀ
-            times(F, (F[0][0], F[1][0], F[2][0])),
-            times(F, (F[0][1], F[1][1], F[2][1])),
-            times(F, (F[0][2], F[1][2], F[2][2])),
-        )
-        for first in range(4):
-            for second in range(first + 1):
-                if max(nodes[first], nodes[second]) >= size:
-                    continue
-                a, b = (12 * first, 12 * second) if nodes[first] > nodes[second] else (12 * second, 12 * first)
-                overlap = shear * (work[a] * work[b] + work[a + 1] * work[b + 1] + work[a + 2] * work[b + 2])
-                at = 9 * slots[tet, first * (first + 1) // 2 + second]
-                for row in range(3):
-                    isotropic = mix(overlap, left[row], shear * work[b + 3 + row], read(work, a + 3))
-                    strain, swell = stiffening * work[a + 6 + row], bulk * work[a + 9 + row]
-                    outer = mix(strain, read(work, b + 6), swell, read(work, b + 9))
-                    add_to(out, at + 3 * row, mix(ONE, isotropic, ONE, outer))
+        write(work, _MODULI + lane, (shear, TWO * TWO * modulus * alpha, bulk), LANES)
+        _corner(work, lane, minus(mix(-ONE, g[0], -ONE, g[1]), g[2]), F, tau_E, cofactor)
+        _corner(work, _CORNER + lane, g[0], F, tau_E, cofactor)
+        _corner(work, 2 * _CORNER + lane, g[1], F, tau_E, cofactor)
+        _corner(work, 3 * _CORNER + lane, g[2], F, tau_E, cofactor)
+        write(work, _LEFT + lane, times(F, (F[0][0], F[1][0], F[2][0])), LANES)  # F Fᵀ
+        write(work, _LEFT + 3 * LANES + lane, times(F, (F[0][1], F[1][1], F[2][1])), LANES)
+        write(work, _LEFT + 6 * LANES + lane, times(F, (F[0][2], F[1][2], F[2][2])), LANES)
+
+
+@inlined
+def _corner(work: np.ndarray, at: int, g: Vector, F: Matrix, tau_E: Matrix, cofactor: Matrix) -> None:
+    write(work, at, g, LANES)
+    write(work, at + 3 * LANES, times(F, g), LANES)
+    write(work, at + 6 * LANES, times(F, times(tau_E, g)), LANES)
+    write(work, at + 9 * LANES, times(cofactor, g), LANES)
+
+
+@inlined
+def _couple(a: np.ndarray, b: np.ndarray, common: np.ndarray, out: np.ndarray) -> None:
+    """K_ab = shear ((g_a·g_b) F Fᵀ + F g_b (F g_a)ᵀ) + stiffening σ_a σ_bᵀ + bulk J_a J_bᵀ."""
+    for row in range(3):
+        for lane in range(LANES):
+            shear, stiffening, bulk = read(common, 9 * LANES + lane, LANES)
+            overlap = shear * dot(read(a, lane, LANES), read(b, lane, LANES))
+            at, left = row * LANES + lane, read(common, 3 * row * LANES + lane, LANES)
+            isotropic = mix(overlap, left, shear * b[3 * LANES + at], read(a, 3 * LANES + lane, LANES))
+            strain, swell = stiffening * a[6 * LANES + at], bulk * a[9 * LANES + at]
+            outer = mix(strain, read(b, 6 * LANES + lane, LANES), swell, read(b, 9 * LANES + lane, LANES))
+            write(out, 3 * row * LANES + lane, mix(ONE, isotropic, ONE, outer), LANES)
