@@ -46,3 +46,15 @@ pytorch3d: .envs/pytorch3d/installed
 lock:
 	uv pip compile --quiet --universal --python-version 3.11.5 --extra all --no-annotate \
 		--custom-compile-command 'make lock' --output-file requirements.lock pyproject.toml
+
+# Blender as a Python module, for the add-on's tests. Its wheels need Python 3.11.
+blender: .envs/blender/installed
+
+.envs/blender/installed:
+	python3.11 -m venv .envs/blender
+	.envs/blender/bin/python -m pip install --quiet 'bpy==4.5.*'
+	touch $@
+
+# Khronos's glTF validator, for the tests of the exports.
+validator:
+	npm install --silent --prefix .envs/gltf gltf-validator@2.0.0-dev.3.10

@@ -9,6 +9,7 @@ One forward pass serves every model, NumPy and torch, and any leading batch axes
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -68,6 +69,16 @@ class BodyModel:
             weights[:, self.parents[joint]] += weights[:, joint]
         return weights[:, : len(BODY_JOINTS)]
 
+    @cached_property
+    def pose_matrix(self) -> Any:
+        """`pose_dirs` as a matrix. Where they are local, as the open model's are, a sparse one is ten times faster."""
+        matrix = _as_matrix(self.pose_dirs)
+        if not isinstance(matrix, np.ndarray) or np.count_nonzero(matrix[::7]) > matrix[::7].size / 4:
+            return matrix
+        from scipy.sparse import csr_matrix
+
+        return csr_matrix(matrix)
+
     def shape_prior(self, sex: str | None = None) -> ShapePrior:
         """Likely shapes for one sex where the model knows them; otherwise the standard normal."""
         if sex is not None and sex not in SEXES:
@@ -95,7 +106,7 @@ class BodyModel:
     def shaped(self, betas: Array | None = None, offsets: Array | None = None) -> ShapedBody:
         """The T-posed body for `betas` (..., up to components). Free `offsets` move the skin but not the joints."""
         betas = like(np.zeros(1) if betas is None else betas, self.template)
-        vertices = self.template + _blend(self.shape_dirs[:, :, : betas.shape[-1]], betas)
+        vertices = self.template + _blend(_as_matrix(self.shape_dirs)[:, : betas.shape[-1]], betas)
         joints = self.joint_regressor @ vertices
         return ShapedBody(self, vertices if offsets is None else vertices + like(offsets, vertices), joints)
 
@@ -129,7 +140,7 @@ class ShapedBody:
         return self.skinned(self.skeleton(rotation_matrices(like(pose, self.joints)), translation))
 
     def skinned(self, skeleton: PosedSkeleton) -> PosedBody:
-        corrected = self.vertices + _blend(self.model.pose_dirs, skeleton.pose_features)
+        corrected = self.vertices + _blend(self.model.pose_matrix, skeleton.pose_features)
         return PosedBody(skeleton, skeleton.skin(corrected, self.model.skin_weights))
 
 
@@ -173,7 +184,11 @@ class PosedBody:
         return self.skeleton.joints
 
 
-def _blend(directions: Array, coefficients: Array) -> Array:
-    """Σₖ coefficients[..., k] directions[:, :, k], as one matrix product."""
-    flat = coefficients @ directions.reshape(-1, directions.shape[2]).T
-    return flat.reshape(*flat.shape[:-1], -1, 3)
+def _as_matrix(directions: Array) -> Array:
+    return directions.reshape(3 * len(directions), directions.shape[2])
+
+
+def _blend(matrix: Any, coefficients: Array) -> Array:
+    """Blend shapes (3 * vertices, k) summed with coefficients (..., k), as one product."""
+    batch = coefficients.shape[:-1]
+    return (coefficients.reshape(math.prod(batch), matrix.shape[1]) @ matrix.T).reshape(*batch, -1, 3)

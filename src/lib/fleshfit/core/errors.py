@@ -19,3 +19,7 @@ class FileError(FleshfitError):
 
     def __str__(self) -> str:
         return f"{self.path}: {self.cause}"
+
+
+class WriteError(FileError):
+    """A result that could not be written: the machine's fault, not the input's."""

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Union
 
-from fleshfit.core.errors import FileError
+from fleshfit.core.errors import FileError, WriteError
 
 PathLike = Union[str, "os.PathLike[str]"]
 PARTIAL_PREFIX = ".partial-"
@@ -42,7 +42,7 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
-        raise FileError(path, f"cannot be written: {error.strerror or error}") from error
+        raise WriteError(path, f"cannot be written: {error.strerror or error}") from error
 
 
 def write_text(path: PathLike, text: str) -> None:
