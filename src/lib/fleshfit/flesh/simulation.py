@@ -40,6 +40,7 @@ class Simulation:
             "moving_tets": len(self.layer.tets),
             "inverted_tets_max": self.effort.inverted_max,
             "inverted_tets_at_end": self.effort.inverted_last,
+            "pressed_nodes_max": self.effort.pressed_max,
             "peak_displacement_mm": 1000 * self.peak_displacement,
             "peak_motion_variance_mm": float(self.motion_variance_mm.max()),
         }

@@ -46,6 +46,7 @@ class Effort:
     cuts: int = 0
     inverted_max: int = 0  # elements, in any one step
     inverted_last: int = 0
+    pressed_max: int = 0  # nodes that a load touches, in any one step
     seconds: float = 0.0  # skinning, solving and the colormap's sums
 
 
@@ -146,6 +147,8 @@ class Simulator:
         if solution.displacement is not None:
             self.effort.inverted_last = solution.inverted
             self.effort.inverted_max = max(self.effort.inverted_max, solution.inverted)
+            pressed = np.count_nonzero(balance.contacts.depths(solution.displacement))
+            self.effort.pressed_max = max(self.effort.pressed_max, int(pressed))
         return solution
 
 
