@@ -1,12 +1,10 @@
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from fleshfit.cli.options import Model, Out, Sex
-from fleshfit.core.errors import FleshfitError
 
 
 def fit(
@@ -44,15 +42,12 @@ def fit(
     scans = list({scan.resolve(): scan for scan in scans}.values())
     known = Known(parse_measurements(measure), sex, unit, up, facing)
     exports = tuple(chosen(export or (), BODY_FORMATS))
-    if openpose:
-        from fleshfit.scan.openpose import read_openpose
-
-        if len(scans) > 1:
-            raise FleshfitError("--openpose holds the joints of one scan; fit the scans one at a time")
-        known = replace(known, keypoints=read_openpose(openpose))
     model_once(model)
     folders = folders_for(scans, out)
-    jobs = [FitJob(scan, folder, known, model, method, exports) for scan, folder in zip(scans, folders, strict=True)]
+    jobs = [
+        FitJob(scan, folder, known, model, method, exports, openpose=openpose)
+        for scan, folder in zip(scans, folders, strict=True)
+    ]
     failures = 0
     for job, outcome in fit_all(with_table(jobs, table) if table else jobs, workers, cluster):
         if outcome.status == FAILED:

@@ -11,8 +11,8 @@ from scipy.spatial import cKDTree
 
 from fleshfit.body.skeleton import JOINT_INDEX
 from fleshfit.fit.capture.cloud import Cloud
-from fleshfit.fit.fast.fine import HANDS, Contact
-from fleshfit.fit.fast.puppet import Puppet
+from fleshfit.fit.fast.fine import Contact
+from fleshfit.fit.fast.puppet import HANDS, Puppet
 from fleshfit.fit.fast.state import State
 from fleshfit.measure.gauges import Reading
 

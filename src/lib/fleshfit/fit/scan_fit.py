@@ -19,6 +19,7 @@ from fleshfit.fit.capture.subject import Subject, find_subject
 from fleshfit.fit.evidence import evidence_for, observed, seen_vertices
 from fleshfit.fit.fast.fine import contact, fine_fit
 from fleshfit.fit.fast.given import GivenTerm
+from fleshfit.fit.fast.hands import with_hands_turned
 from fleshfit.fit.fast.offsets import free_offsets
 from fleshfit.fit.fast.puppet import Puppet, puppet_of
 from fleshfit.fit.fast.starts import Hints, best_start
@@ -79,7 +80,8 @@ def locate(scan: Scan, model: BodyModel, known: Known, settings: FitSettings) ->
     keypoints = known.keypoints and replace(known.keypoints, positions=known.keypoints.positions - subject.origin)
     start, coarse = best_start(puppet, subject, Hints(finder.rough, up, facing, keypoints), settings.both_ways)
     metres, stature = start.scale, Tape(model).only(["height"])
-    state = fine_fit(puppet, subject.cloud.scaled(metres), coarse.state, settings)[-1]
+    state = with_hands_turned(puppet, subject.cloud.scaled(metres), coarse.state, settings.both_ways)
+    state = fine_fit(puppet, subject.cloud.scaled(metres), state, settings)[-1]
     for attempt in range(_RESCALINGS + 1):
         try:
             scale = finder.final(stature.of_shape(state.betas)[0] / metres)

@@ -11,12 +11,12 @@ from fleshfit.core.errors import FleshfitError
 class FitSettings:
     points: int = 40_000  # of the scan, evenly spread
     components: int | None = None  # shape components; None for all
-    iterations: int = 12  # of the fine stage, at most
-    stiffness: float = 4e8  # 1/m⁴: weight of ∫ distance² dA against priors counted in standard deviations
+    iterations: int = 10  # of the fine stage, at most
+    stiffness: float = 1e9  # 1/m⁴: weight of ∫ distance² dA against priors counted in standard deviations
     both_ways: float = 0.3  # weight of skin-to-scan distances beside scan-to-skin ones
     clear_clutter: bool = True  # set aside floor, turntable, walls and separate objects
     offsets: bool = True
-    offset_smoothing: float = 0.006  # m: detail finer than about this is taken for noise
+    offset_smoothing: float = 6.0  # detail narrower than this many times the median distance is taken for noise
     poor_distance: float = 0.006  # m: a fit whose median distance is larger is poor
     poor_unexplained: float = 0.04  # ... or which leaves this share of the scan far from the skin
 

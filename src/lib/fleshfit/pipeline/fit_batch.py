@@ -1,8 +1,6 @@
 """Fitting the scans named on a command line, each into a folder of its own."""
 
 import itertools
-import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -11,15 +9,17 @@ from pathlib import Path
 from fleshfit.body.loading import load_model
 from fleshfit.core.errors import FileError, FleshfitError
 from fleshfit.core.jobs import run_jobs
+from fleshfit.core.names import folder_name
 from fleshfit.fit.known import Known
+from fleshfit.fit.patent.settings import PatentSettings
 from fleshfit.fit.result import ScanFit
 from fleshfit.fit.scan_fit import fit_scan
+from fleshfit.fit.settings import FitSettings
 from fleshfit.fit.verdict import FAILED
 from fleshfit.measure.table import read_measurement_table
 from fleshfit.pipeline.fit_output import OUTPUTS, TABLE, read_report, write_fit
 
 _WORTH_PROCESSES = 4  # fewer scans are done before new processes would have started
-_MAX_NAME_BYTES = 200
 model_once = lru_cache(maxsize=1)(load_model)
 
 
@@ -32,6 +32,9 @@ class FitJob:
     method: str = "fast"
     exports: tuple[str, ...] = ()
     problem: str | None = None  # why it cannot be run
+    settings: FitSettings | None = None
+    patent: PatentSettings | None = None
+    openpose: Path | None = None  # the folder of views, with OpenPose's joints
 
 
 @dataclass(frozen=True)
@@ -70,13 +73,18 @@ def fit_all(
     return ((job, each if isinstance(each, Outcome) else Outcome(FAILED, str(each))) for job, each in outcomes)
 
 
-def run_job(job: FitJob) -> Outcome:
+def attempt_fit(job: FitJob) -> ScanFit:
+    """The job's fit; a failed one, with the cause, if anything goes wrong."""
     try:
-        fit = _fitted(job)
+        return _fitted(job)
     except FleshfitError as error:
-        fit = ScanFit(FAILED, str(error).removeprefix(f"{job.scan}: "), method=job.method)
+        return ScanFit(FAILED, str(error).removeprefix(f"{job.scan}: "), method=job.method)
     except Exception as error:
-        fit = ScanFit(FAILED, " ".join(f"the fit broke down ({error!r})".split()), method=job.method)
+        return ScanFit(FAILED, " ".join(f"the fit broke down ({error!r})".split()), method=job.method)
+
+
+def run_job(job: FitJob) -> Outcome:
+    fit = attempt_fit(job)
     try:
         write_fit(job.folder, fit, job.scan, job.exports)
     except FileError as error:
@@ -87,11 +95,15 @@ def run_job(job: FitJob) -> Outcome:
 def _fitted(job: FitJob) -> ScanFit:
     if job.problem:
         raise FleshfitError(job.problem)
+    if job.openpose:
+        from fleshfit.scan.openpose import read_openpose
+
+        job = replace(job, known=replace(job.known, keypoints=read_openpose(job.openpose, job.scan)))
     if job.method == "patent":
         from fleshfit.fit.by_patent import fit_scan_by_patent
 
-        return fit_scan_by_patent(job.scan, model_once(job.model_file), job.known)
-    return fit_scan(job.scan, model_once(job.model_file), job.known)
+        return fit_scan_by_patent(job.scan, model_once(job.model_file), job.known, job.patent)
+    return fit_scan(job.scan, model_once(job.model_file), job.known, job.settings)
 
 
 def _summary(fit: ScanFit) -> str:
@@ -108,18 +120,12 @@ def folders_for(scans: Sequence[Path], out: Path) -> list[Path]:
     taken = {TABLE} | {scan.parent.name.casefold() for scan in scans if _is_output(scan, out)}
     folders = []
     for scan in scans:
-        stem = scan_id(scan)
+        stem = folder_name(scan.stem, "scan")
         names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
         name = next(name for name in names if name.casefold() not in taken and not _belongs_elsewhere(out / name, scan))
         taken.add(name.casefold())
         folders.append(out / name)
     return folders
-
-
-def scan_id(scan: Path) -> str:
-    """The file's stem, less what some file system would refuse in a folder's name."""
-    stem = unicodedata.normalize("NFC", scan.stem).encode(errors="replace")[:_MAX_NAME_BYTES].decode(errors="ignore")
-    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", stem).strip(". ") or "scan"
 
 
 def _is_output(scan: Path, out: Path) -> bool:

@@ -11,19 +11,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from fleshfit.body.skeleton import JOINT_INDEX
 from fleshfit.core.surface import vertex_normals
 from fleshfit.fit.capture.cloud import Cloud
 from fleshfit.fit.fast.matching import Footpoints, agreement, nearest_pairs
 from fleshfit.fit.fast.nodes import Placed
-from fleshfit.fit.fast.puppet import Puppet
+from fleshfit.fit.fast.puppet import HANDS, Puppet
 from fleshfit.fit.fast.state import Quadratic, State
 from fleshfit.fit.settings import FitSettings
 
-HANDS = (JOINT_INDEX["left_wrist"], JOINT_INDEX["right_wrist"])
 _HAND_WEIGHT = 0.15  # fingers take poses that the skeleton lacks, and must not bend the body's shape to match
 _SETTLED = 2e-4  # m: the RMS step at which the stage ends
-_FIRST_POINTS = 8000
+_FIRST_POINTS = 10_000
+_SOFTNESS = (30.0, 8.0, 3.0, 1.5, 1.2)  # how much more the priors count in the first steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +49,9 @@ def contact(puppet: Puppet, cloud: Cloud, vertices: np.ndarray, near: Contact | 
     normals = vertex_normals(vertices, puppet.model.faces)
     if near is None or len(near.agreements) != len(cloud):
         marks = puppet.coarse.vertices
-        seeds = marks[nearest_pairs(cloud, vertices[marks], normals[marks], 0.04)[0]]
+        seeds = puppet.walker.face_at(marks[nearest_pairs(cloud, vertices[marks], normals[marks], 0.04)[0]])
     else:
-        seeds = near.feet.corners[np.arange(len(cloud)), near.feet.shares.argmax(axis=1)]
+        seeds = near.feet.faces
     feet = puppet.walker.footpoints(cloud.points, seeds, vertices, normals)
     return Contact(vertices, normals, feet, agreement(cloud, feet.normals))
 
@@ -75,7 +74,7 @@ def fine_fit(
     few, tree = cloud.thinned(_FIRST_POINTS), cKDTree(cloud.points, balanced_tree=False)
     mobility, steps, touch = puppet.fine.rigged.mobility, [], None
     for index in range(settings.iterations):
-        softness = 1 if warm else max(4.0 ** (3 - index), 1)
+        softness = 1 if warm or index >= len(_SOFTNESS) else _SOFTNESS[index]
         points = few if softness > 1 else cloud
         placed = puppet.skin.placed(state)
         touch = contact(puppet, points, placed.positions, touch if softness == 1 else None)

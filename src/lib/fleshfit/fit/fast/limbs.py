@@ -57,7 +57,7 @@ def _proposals(puppet: Puppet, cloud: Cloud, state: State, joints: list[int], rn
     nodes, prior = puppet.coarse, puppet.pose_prior
     limb = np.isin(nodes.joints, joints)
     placed = nodes.rigged.placed(state)
-    by_others = paired(cloud, placed.positions[~limb], placed.turned(nodes.normals)[~limb])[0].misses
+    by_others = paired(cloud, placed.positions[~limb], placed.turned(nodes.normals)[~limb], nodes.spacing)[0].misses()
     within_reach = np.linalg.norm(cloud.points - placed.skeleton.joints[joints[0]], axis=1) < 1.1
     free = cloud[(by_others > 0.6) & within_reach][:150]
     if len(free) < 10:

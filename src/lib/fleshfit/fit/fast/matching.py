@@ -58,25 +58,30 @@ def agreement(cloud: Cloud, normals: np.ndarray) -> np.ndarray:
 class Footpoints:
     """Where each scan point meets the skin."""
 
-    corners: np.ndarray  # (points, 3) vertices
+    faces: np.ndarray  # (points,)
+    corners: np.ndarray  # (points, 3) their vertices
     shares: np.ndarray  # (points, 3) barycentric
     normals: np.ndarray  # (points, 3) of the skin there
     heights: np.ndarray  # (points,) signed distance, positive outside the skin
 
 
 class SkinWalker:
-    """Finds footpoints by walking downhill over the mesh from a vertex near each point."""
+    """Finds footpoints by walking downhill over the mesh from a face near each point."""
 
     def __init__(self, faces: np.ndarray) -> None:
         self.faces = np.ascontiguousarray(faces, np.int64)
         rings = coo_matrix((np.ones(faces.size), (faces.ravel(), np.arange(faces.size) // 3))).tocsr()
         self._starts, self._ring_faces = rings.indptr, rings.indices
 
+    def face_at(self, vertices: np.ndarray) -> np.ndarray:
+        return self._ring_faces[np.minimum(self._starts[vertices], self.faces.size - 1)]
+
     def footpoints(
         self, points: np.ndarray, seeds: np.ndarray, vertices: np.ndarray, normals: np.ndarray
     ) -> Footpoints:
         arrays = (np.ascontiguousarray(array, float) for array in (points, vertices, normals))
-        return Footpoints(*_walk(seeds.astype(np.int64), self.faces, self._starts, self._ring_faces, *arrays))
+        faces, *rest = _walk(seeds.astype(np.int64), self.faces, self._starts, self._ring_faces, *arrays)
+        return Footpoints(faces, self.faces[faces], *rest)
 
 
 @numba.njit(cache=True, fastmath=True)
@@ -90,41 +95,41 @@ def _walk(
     normals: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     count = len(points)
-    corners, shares = np.zeros((count, 3), np.int64), np.zeros((count, 3))
+    found, shares = seeds.copy(), np.zeros((count, 3))
     facing, heights = np.zeros((count, 3)), np.zeros(count)
     for i in range(count):
-        vertex, least = seeds[i], 1e30
-        for _ in range(40):
-            for face in ring_faces[starts[vertex] : starts[vertex + 1]]:
-                a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
-                squared, s, t = _closest_in_triangle(points, i, vertices, a, b, c)
-                if squared < least:
-                    least = squared
-                    corners[i, 0], corners[i, 1], corners[i, 2] = a, b, c
-                    shares[i, 0], shares[i, 1], shares[i, 2] = 1 - s - t, s, t
-            nearest = corners[i, shares[i].argmax()]
-            if nearest == vertex:
+        least, s, t = _closest_in_triangle(points, i, vertices, faces, found[i])
+        vertex = -1
+        for _ in range(60):
+            nearest = faces[found[i], 0 if 1 - s - t >= max(s, t) else 1 if s >= t else 2]
+            if nearest == vertex or min(s, t, 1 - s - t) > 1e-9:
                 break
             vertex = nearest
+            for at in range(starts[vertex], starts[vertex + 1]):
+                closest = _closest_in_triangle(points, i, vertices, faces, ring_faces[at])
+                if closest[0] < least:
+                    found[i], (least, s, t) = ring_faces[at], closest
+        shares[i, 0], shares[i, 1], shares[i, 2] = 1 - s - t, s, t
         side = length = 0.0
         for x in range(3):
             gap = points[i, x]
             for k in range(3):
-                gap -= shares[i, k] * vertices[corners[i, k], x]
-                facing[i, x] += shares[i, k] * normals[corners[i, k], x]
+                gap -= shares[i, k] * vertices[faces[found[i], k], x]
+                facing[i, x] += shares[i, k] * normals[faces[found[i], k], x]
             side += gap * facing[i, x]
             length += facing[i, x] ** 2
         for x in range(3):
             facing[i, x] /= np.sqrt(length) + 1e-12
         heights[i] = np.sqrt(max(least, 0.0)) * (1 if side >= 0 else -1)
-    return corners, shares, facing, heights
+    return found, shares, facing, heights
 
 
-@numba.njit(cache=True, fastmath=True)
+@numba.njit(cache=True, fastmath=True, inline="always")
 def _closest_in_triangle(
-    points: np.ndarray, i: int, vertices: np.ndarray, a: int, b: int, c: int
+    points: np.ndarray, i: int, vertices: np.ndarray, faces: np.ndarray, face: int
 ) -> tuple[float, float, float]:
     """The least |s e + t f − g|² over the triangle with edges e and f, and its s and t."""
+    a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
     ee = ef = ff = eg = fg = gg = 0.0
     for x in range(3):
         e, f, g = vertices[b, x] - vertices[a, x], vertices[c, x] - vertices[a, x], points[i, x] - vertices[a, x]

@@ -98,6 +98,7 @@ class Nodes:
     normals: np.ndarray  # (nodes, 3), of the template
     areas: np.ndarray  # (nodes,)
     joints: np.ndarray  # (nodes,), the one of the 22 shared joints that moves each most
+    spacing: float
 
 
 def spread_nodes(model: BodyModel, skin: Rigged, spacing: float, components: int | None = None) -> Nodes:
@@ -111,4 +112,11 @@ def spread_nodes(model: BodyModel, skin: Rigged, spacing: float, components: int
     order = np.lexsort([np.linalg.norm(inflated - means[owners], axis=1), owners])
     vertices = order[np.unique(owners[order], return_index=True)[1]]
     joints = model.body_weights[vertices].argmax(axis=1)
-    return Nodes(skin.subset(vertices, components), vertices, owners, normals[vertices], patch_areas, joints)
+    return Nodes(skin.subset(vertices, components), vertices, owners, normals[vertices], patch_areas, joints, spacing)
+
+
+def nodes_of(nodes: Nodes, joints: tuple[int, ...], components: int) -> Nodes:
+    """The nodes that these joints move most. They do not own the rest of the skin."""
+    keep = np.flatnonzero(np.isin(nodes.joints, joints))
+    parts = (nodes.normals[keep], nodes.areas[keep], nodes.joints[keep])
+    return Nodes(nodes.rigged.subset(keep, components), nodes.vertices[keep], np.zeros(0, int), *parts, nodes.spacing)

@@ -1,7 +1,8 @@
 """Free offsets: how far each vertex must move along its T-pose normal for the posed skin to lie on the scan.
 
-    minimise  Σ points a w (d(footpoint) − height)² + ∫ (smoothing² |∇d|² + fading d²) dA
+    minimise  Σ points a w (d(footpoint) − height)² + ∫ (length² |∇d|² + fading d²) dA
 
+The length follows the distance that is left, so a clean scan is followed closely and a noisy one is smoothed.
 Where the scanner saw nothing, the last term lets the offsets fade to zero within a few centimetres.
 """
 
@@ -14,7 +15,7 @@ from scipy.sparse.linalg import cg
 from fleshfit.core.surface import vertex_areas, vertex_normals
 from fleshfit.fit.capture.cloud import Cloud
 from fleshfit.fit.fast.fine import contact, reach_of
-from fleshfit.fit.fast.puppet import Puppet
+from fleshfit.fit.fast.puppet import HANDS, Puppet
 from fleshfit.fit.fast.state import State
 
 _FADING = 0.02
@@ -28,13 +29,16 @@ def free_offsets(puppet: Puppet, cloud: Cloud, state: State, smoothing: float) -
     rest_normals, areas = vertex_normals(rest, faces), vertex_areas(rest, faces)
     blended = placed.skeleton.blended_rotations(puppet.skin.points.skin_weights)
     directions = np.einsum("vij,vj->vi", blended, rest_normals)
-    penalty = smoothing**2 * _membrane(faces, len(rest)) + diags(_FADING * areas + 1e-12)
+    membrane, fading = _membrane(faces, len(rest)), diags(_FADING * areas + 1e-12)
+    # Fingers are rarely posed as the model can pose them, and offsets would only make them lumpy.
+    on_hands = puppet.model.body_weights[:, HANDS].sum(axis=1) > 0.99
     depths, touch, reach = np.zeros(len(rest)), None, 0.0
     for _ in range(_ROUNDS):
         touch = contact(puppet, cloud, placed.positions + depths[:, None] * directions, touch)
         feet, reach = touch.feet, reach or 1.5 * reach_of(touch)
+        penalty = (smoothing * np.median(touch.distances)) ** 2 * membrane + fading
         rates = feet.shares * np.einsum("pcx,px->pc", directions[feet.corners], feet.normals)
-        roots = np.sqrt(cloud.areas * touch.weights(reach))
+        roots = np.sqrt(cloud.areas * touch.weights(reach) * ~on_hands[feet.corners[:, 0]])
         starts = 3 * np.arange(len(cloud) + 1)
         rows = csr_matrix(((roots[:, None] * rates).ravel(), feet.corners.ravel(), starts), (len(cloud), len(rest)))
         matrix = (rows.T @ rows + penalty).tocsr()

@@ -8,14 +8,18 @@ from functools import lru_cache
 import numpy as np
 
 from fleshfit.body.model import BodyModel
+from fleshfit.body.skeleton import JOINT_INDEX
 from fleshfit.fit.fast.matching import SkinWalker
-from fleshfit.fit.fast.nodes import Nodes, Rigged, spread_nodes
+from fleshfit.fit.fast.nodes import Nodes, Rigged, nodes_of, spread_nodes
 from fleshfit.fit.fast.priors import PosePrior, ShapeTerm
 from fleshfit.fit.fast.state import Quadratic, State
 
-COARSE_COMPONENTS = 16
+COARSE_COMPONENTS = 32
 COARSE_SPACING = 0.06
 FINE_SPACING = 0.02
+HAND_SPACING = 0.03
+ELBOWS = (JOINT_INDEX["left_elbow"], JOINT_INDEX["right_elbow"])
+HANDS = (JOINT_INDEX["left_wrist"], JOINT_INDEX["right_wrist"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +28,7 @@ class Puppet:
     skin: Rigged
     coarse: Nodes
     fine: Nodes
+    hands: Nodes  # with the forearms
     walker: SkinWalker
     pose_prior: PosePrior
     coarse_shape: ShapeTerm
@@ -47,6 +52,7 @@ def puppet_of(model: BodyModel, sex: str | None = None, components: int | None =
         skin,
         spread_nodes(model, skin, COARSE_SPACING, few),
         spread_nodes(model, skin, FINE_SPACING),
+        nodes_of(spread_nodes(model, skin, HAND_SPACING, few), ELBOWS + HANDS, few),
         SkinWalker(model.faces),
         PosePrior.of_model(model),
         ShapeTerm.of_model(model, sex, few),

@@ -23,8 +23,11 @@ from fleshfit.fit.fast.state import State
 from fleshfit.scan.joints import JointSettings, find_joints
 
 _VIEWS = JointSettings(views=(1, 3, 5, 7, 9, 11))
-_CONVINCING = 0.16  # a coarse fit that misses less than this of the scan is taken at once
-_PROMISING = 0.4
+_VIEWS_AGREE = 14.0  # pixels
+_CERTAIN = 0.125  # no body that faces the wrong way costs less
+_CONVINCING = 0.11  # a fit that misses less than this of the scan ends the search
+_PROMISING = 0.3
+_LIMBS_MAY_GAIN = 0.03
 _SAME_AXIS = np.cos(np.radians(20))
 
 
@@ -50,15 +53,17 @@ def best_start(puppet: Puppet, subject: Subject, hints: Hints, both_ways: float)
     few = subject.cloud.thinned(COARSE_POINTS)
     tried: list[tuple[Start, CoarseFit]] = []
     for rivals in _starts(puppet, subject, hints):
-        fits = [
-            (start, coarse_fit(puppet, few.scaled(start.scale), start.state, LONG_REACHES, both_ways, start.keypoints))
-            for start in rivals
-            if hints.facing is None or _facing(start.state) @ hints.facing > 0
-        ]
+        fits = []
+        for start in rivals:
+            if hints.facing is None or _facing(start.state) @ hints.facing > 0:
+                fit = coarse_fit(puppet, few.scaled(start.scale), start.state, LONG_REACHES, both_ways, start.keypoints)
+                fits.append((start, fit))
+                if fit.cost < _CERTAIN:
+                    break
         if not fits:
             continue
         start, fit = min(fits, key=lambda pair: pair[1].cost)
-        if fit.miss < _PROMISING:
+        if fit.miss < _PROMISING and all(fit.cost < _LIMBS_MAY_GAIN + other.cost for _, other in tried):
             fit = with_limbs_found(puppet, few.scaled(start.scale), fit, both_ways)
         tried.append((start, fit))
         if fit.miss < _CONVINCING:
@@ -76,9 +81,15 @@ def _starts(puppet: Puppet, subject: Subject, hints: Hints) -> Iterator[list[Sta
     if hints.keypoints is not None:
         yield from _from_keypoints(puppet, hints.keypoints, groups[0][0], hints)
     for ups in groups:
-        found = sorted(((_keypoints(cloud, up), up) for up in ups), key=lambda pair: pair[0].disagreement)
-        for keypoints, up in found[:2]:
-            yield from _from_keypoints(puppet, keypoints, up, hints)
+        doubtful = []
+        for up in ups:
+            keypoints = _keypoints(cloud, up)
+            if keypoints.disagreement < _VIEWS_AGREE:
+                yield from _from_keypoints(puppet, keypoints, up, hints)
+            else:
+                doubtful.append((keypoints, up))
+        if doubtful:
+            yield from _from_keypoints(puppet, *min(doubtful, key=lambda pair: pair[0].disagreement), hints)
     for up in [up for ups in groups for up in ups][:3]:
         yield _standing(puppet, cloud, up, hints)
 
@@ -87,11 +98,13 @@ def _up_guesses(subject: Subject, up: np.ndarray | None) -> list[list[np.ndarray
     """Floors first, then the file's axes, longest first, with the body's own long axis in case it is tilted."""
     if up is not None:
         return [[up]]
-    points = subject.cloud.points[:COARSE_POINTS]
+    points = subject.cloud.points[:COARSE_POINTS] - subject.cloud.points.mean(axis=0)
     long_axis = np.linalg.eigh(np.cov(points.T))[1][:, -1]
     axes = sorted(list(AXES.values())[::2], key=lambda axis: -np.ptp(points @ axis))
+    # The legs are the long thin end, so most of the skin lies above the middle.
+    lines = [axis * np.copysign(1, -np.mean((points @ axis) ** 3)) for axis in (axes[0], long_axis, *axes[1:])]
     groups: list[list[np.ndarray]] = []
-    for group in [*([plane.normal] for plane in subject.planes), *([a, -a] for a in (axes[0], long_axis, *axes[1:]))]:
+    for group in [*([plane.normal] for plane in subject.planes), *([line, -line] for line in lines)]:
         groups.append([up for up in group if all(up @ old < _SAME_AXIS for ups in groups for old in ups)])
     return [ups for ups in groups if ups]
 
