@@ -26,7 +26,7 @@ _MAX_ERROR = 20.0
 def write_views(
     folder: Path, scan_path: PathLike, points: np.ndarray, normals: np.ndarray | None, to_stage: np.ndarray
 ) -> None:
-    """Write the pictures, and a record of the scan's hash and of `to_stage`, which takes its points before the cameras."""
+    """Write the pictures, and a record of the scan's hash and of `to_stage`, which puts it before the cameras."""
     record = {"scan_sha256": sha256_of(scan_path), "to_stage": to_stage}
     if any(folder.glob("view_*_keypoints.json")) and (folder / RECORD_NAME).exists():
         earlier = _read_record(folder)

@@ -48,8 +48,8 @@ def _cleaned(scan: Scan) -> Scan:
         if not (faces.min() >= 0 and faces.max() < len(points)):
             raise ValueError(f"cut off or damaged: a face names a point outside the {len(points):,} in the file")
         faces = np.ascontiguousarray(faces, np.int32)
-    size = abs(points[:, 0]) + abs(points[:, 1]) + abs(points[:, 2])
-    keep = size < MAX_COORDINATE
+    size = np.einsum("ij,ij->i", points, points)
+    keep = size < MAX_COORDINATE**2
     if faces is None and np.count_nonzero(size == 0) > 1:
         keep &= size > 0
     if not keep.all():

@@ -102,7 +102,9 @@ def _shade(image: np.ndarray, sums: np.ndarray, focal_length: float) -> None:
                 depth = sums[row, column, 1] / sums[row, column, 0]
                 x = _rise(sums, row, column + 1, depth) - _rise(sums, row, column - 1, depth)
                 y = _rise(sums, row + 1, column, depth) - _rise(sums, row - 1, column, depth)
-                light = 1 / np.sqrt(1 + (x * x + y * y) * (focal_length / (2 * depth)) ** 2)
+                across, down = column - len(image) / 2, row - len(image) / 2
+                z = (2 * depth + x * across + y * down) / focal_length  # the normal is (x, y, −z)
+                light = 2 * depth / np.sqrt((x * x + y * y + z * z) * (across**2 + down**2 + focal_length**2))
             for channel in range(3):
                 image[row, column, channel] = SKIN[channel] * (AMBIENT + (1 - AMBIENT) * light)
 

@@ -43,7 +43,7 @@ class Trial:
     def spoiled(
         self, rng: np.random.Generator, noise: float = 0, bad_views: int = 0, among: Sequence[int] = PATENT_JOINTS.views
     ) -> Trial:
-        """With `noise` pixels on each axis, and each joint far off and less sure in `bad_views` of the views `among`."""
+        """With `noise` pixels on each axis, and each joint far off and less sure in `bad_views` of those `among`."""
         pixels, confidence = self.detections.pixels, self.detections.confidence
         is_bad = np.zeros(confidence.shape, bool)
         is_bad[np.array(among) - 1] = rng.random((len(among), len(self.truth))).argsort(axis=0) < bad_views

@@ -1,9 +1,7 @@
-"""What the readers share: their result, the size limits, blocks of numbers, and polygons."""
+"""What the readers share: their result, the size limits, headers, binary records and polygons."""
 
 from __future__ import annotations
 
-import io
-import itertools
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,7 +13,6 @@ MAX_POINTS = 20_000_000
 MAX_TRIANGLES = 40_000_000
 MAX_CORNERS = 255  # of one polygon
 MAX_HEADER_LINES = 1_000
-CHUNK_LINES = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +35,11 @@ def checked_count(count: int | str, what: str) -> int:
 
 
 def header_lines(file: BinaryIO) -> Iterator[list[str]]:
-    """The words of each line that is not blank. The caller stops where the header ends."""
+    """The words of each line that is not blank or a # comment. The caller stops where the header ends."""
     for _ in range(MAX_HEADER_LINES):
         if not (line := file.readline(10_000)):
             raise ValueError("cut off inside the header")
-        if words := line.decode("utf-8-sig", "replace").split():
+        if words := line.decode("utf-8-sig", "replace").partition("#")[0].split():
             yield words
     raise ValueError(f"the header does not end within {MAX_HEADER_LINES:,} lines")
 
@@ -64,75 +61,24 @@ def columns(rows: np.ndarray, names: Sequence[str]) -> np.ndarray:
     return np.stack([rows[name] for name in names], axis=1, dtype=float)
 
 
-def text_lines(file: BinaryIO) -> Iterator[str]:
-    """The rest of the file as stripped lines, without blank ones and # comments."""
-    with io.TextIOWrapper(file, "utf-8-sig", "replace") as text:
-        yield from (line for line in map(str.strip, text) if line and line[0] != "#")
-
-
-def chunks(lines: Iterable[str], count: int | None = None, what: str = "") -> Iterator[list[str]]:
-    """Lists of lines small enough to hold as text: all of them, or exactly `count`."""
-    wanted, seen = itertools.islice(lines, count), 0
-    while chunk := list(itertools.islice(wanted, CHUNK_LINES)):
-        seen += len(chunk)
-        if count is not None and seen < count and len(chunk) < CHUNK_LINES:
-            break
-        yield chunk
-    if count is not None and seen < count:
-        raise ValueError(f"cut off: the header announces {count:,} {what}, and {seen:,} follow")
-
-
-def numbers(
-    lines: Sequence[str], wanted: Sequence[int], dtype: type = float, delimiter: str | None = None
-) -> np.ndarray:
-    """The wanted columns of some lines, (lines, columns). An error quotes the first line that lacks them."""
-    try:
-        return np.loadtxt(lines, dtype, delimiter=delimiter, usecols=wanted, ndmin=2, quotechar='"', comments=None)
-    except (ValueError, OverflowError):
-        if len(lines) == 1:
-            raise ValueError(
-                f"cut off or damaged: a number is missing or unreadable in the line {lines[0][:60]!r}"
-            ) from None
-    half = len(lines) // 2
-    return np.concatenate([numbers(part, wanted, dtype, delimiter) for part in (lines[:half], lines[half:])])
-
-
-def text_rows(lines: Iterable[str], count: int, wanted: Sequence[int]) -> np.ndarray:
-    return stacked((numbers(chunk, wanted) for chunk in chunks(lines, count, "points")), "points")
-
-
 def stacked(blocks: Iterable[np.ndarray], what: str) -> np.ndarray:
     """Blocks of "points" or "triangles" as one array; stops as soon as they pass the limit."""
     kept, count = [], 0
     for block in blocks:
         count = checked_count(count + len(block), what)
         kept.append(block)
-    return np.concatenate(kept) if kept else np.empty((0, 3))
+    return kept[0] if len(kept) == 1 else np.concatenate(kept) if kept else np.empty((0, 3))
 
 
 def fan(polygons: np.ndarray) -> np.ndarray:
     """(polygons, corners) to triangles."""
+    if polygons.shape[1] < 3:
+        return np.empty((0, 3), np.int32)
     corners = np.arange(1, polygons.shape[1] - 1)
     checked_count(len(polygons) * len(corners), "triangles")
-    return polygons[:, np.stack([0 * corners, corners, corners + 1], axis=1)].reshape(-1, 3)
-
-
-def polygons_by_size(lines: list[str], sizes: np.ndarray, first: int = 1) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each number of corners: which lines have it, and their corners, which start in column `first`."""
-    if sizes.max() > MAX_CORNERS:
-        raise ValueError(f"has a face with {sizes.max():,} corners; the limit is {MAX_CORNERS}")
-    for size in np.unique(sizes[sizes >= 3]):
-        chosen = sizes == size
-        yield chosen, numbers(list(itertools.compress(lines, chosen.tolist())), range(first, first + size), np.int32)
-
-
-def counted_polygons(lines: Iterable[str], count: int, column: int = 0) -> np.ndarray:
-    """Triangles from `count` lines of the form "3 a b c", as in PLY and OFF."""
-    return stacked(
-        (
-            fan(polygons)
-            for chunk in chunks(lines, count, "faces")
-            for _, polygons in polygons_by_size(chunk, numbers(chunk, [column], np.int32)[:, 0], column + 1)
-        ),
-        "triangles",
+    if not (polygons.min() >= 0 and polygons.max() < MAX_POINTS):
+        raise ValueError("cut off or damaged: a face names a point outside the file")
+    polygons = polygons.astype(np.int32)
+    return (
+        polygons if len(corners) == 1 else polygons[:, np.stack([0 * corners, corners, corners + 1], 1)].reshape(-1, 3)
     )

@@ -10,6 +10,7 @@ import numpy as np
 
 from fleshfit.scan.formats import common
 from fleshfit.scan.formats.common import Scan
+from fleshfit.scan.formats.text import TextReader
 
 _POSITION = ["x", "y", "z"]
 _NORMAL = ["normal_x", "normal_y", "normal_z"]
@@ -34,7 +35,7 @@ def read_pcd(file: BinaryIO) -> Scan:
     match header["DATA"][0]:
         case "ascii":
             starts = [0, *itertools.accumulate(row[index].shape[0] for index in range(len(names)))]
-            rows = common.text_rows(common.text_lines(file), count, [starts[index] for index in wanted])
+            rows = TextReader(file).points(count, [starts[index] for index in wanted])
         case "binary":
             records = common.binary_rows(file, row, count, "points")
             rows = np.stack([records[name][:, 0] for name in fields], axis=1, dtype=float)

@@ -12,6 +12,7 @@ import numpy as np
 
 from fleshfit.scan.formats import common
 from fleshfit.scan.formats.common import Scan
+from fleshfit.scan.formats.text import TextReader
 
 _BYTE_ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
 _TYPES = {
@@ -44,18 +45,18 @@ class _Element:
 
 def read_ply(file: BinaryIO) -> Scan:
     order, elements = _header(file)
-    lines = common.text_lines(file)
+    text = TextReader(file)
     found = {}
     while any(element.name in ("vertex", "face") for element in elements):
         element = elements.pop(0)
         if order:
             found[element.name] = _binary_element(file, element, order)
         elif element.name == "vertex":
-            found["vertex"] = common.text_rows(lines, element.count, [*map(list(element.types).index, element.wanted)])
+            found["vertex"] = text.points(element.count, [*map(list(element.types).index, element.wanted)])
         elif element.name == "face":
-            found["face"] = common.counted_polygons(lines, element.count, list(element.types).index(element.wanted[0]))
+            found["face"] = text.triangles(element.count, list(element.types).index(element.wanted[0]))
         else:
-            collections.deque(common.chunks(lines, element.count, element.name), maxlen=0)
+            collections.deque(text.take(element.count, element.name), maxlen=0)
     rows = found.get("vertex", np.empty((0, 3)))
     return Scan(rows[:, :3], found.get("face"), rows[:, 3:] if rows.shape[1] == 6 else None)
 
@@ -90,7 +91,7 @@ def _binary_element(file: BinaryIO, element: _Element, order: str) -> np.ndarray
     """Vertex rows or triangles; other elements are passed over."""
     blocks = _binary_blocks(file, element, order)
     if element.name == "vertex":
-        return np.concatenate([common.columns(rows, element.wanted) for rows in blocks])
+        return common.stacked((common.columns(rows, element.wanted) for rows in blocks), "points")
     if element.name == "face":
         return common.stacked((common.fan(rows[element.wanted[0]]) for rows in blocks), "triangles")
     return np.empty(0)

@@ -8,6 +8,7 @@ import numpy as np
 
 from fleshfit.scan.formats import common
 from fleshfit.scan.formats.common import Scan
+from fleshfit.scan.formats.text import TextReader
 
 _HEADER_BYTES = 84
 _TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
@@ -28,12 +29,11 @@ def read_stl(file: BinaryIO) -> Scan:
 
 def _text_corners(file: BinaryIO) -> np.ndarray:
     blocks, last = [np.empty((0, 3), np.float32)], ""
-    for chunk in common.chunks(common.text_lines(file)):
-        last = chunk[-1]
-        if lines := [line for line in chunk if line[0] in "vV"]:
-            blocks.append(common.numbers(lines, (1, 2, 3), np.float32))
+    for lines in TextReader(file):
+        last = lines.quoted(-1)
+        blocks.append(lines[lines.start_with(b"ve", b"VE")].numbers((1, 2, 3)).astype(np.float32))
     corners = np.concatenate(blocks)
-    if not last.lower().startswith("endsolid") or len(corners) % 3:
+    if "endsolid" not in last.lower() or len(corners) % 3:
         raise ValueError("cut off or damaged: its triangles are not whole, or not followed by 'endsolid'")
     return corners
 

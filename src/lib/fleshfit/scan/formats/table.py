@@ -20,6 +20,7 @@ from numpy.lib import format as npy
 
 from fleshfit.scan.formats import common
 from fleshfit.scan.formats.common import Scan
+from fleshfit.scan.formats.text import Lines, TextReader
 
 _NUMBER = re.compile(r"[-−+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _POSITION_NAME = re.compile(r"(?:p|points?|pos|position|coord|vertex)?[\W_]*([xyz])(?:[\W_].*)?")
@@ -27,6 +28,7 @@ _NORMAL_NAME = re.compile(r"(?:n|normal)[\W_]*([xyz])")
 _UNIT = re.compile(r"\s*[(\[]\w*[)\]]")
 _MAX_COLUMNS = 64
 _MAX_LINE = 2_000
+_START_BYTES = 500_000
 
 
 @dataclass(frozen=True)
@@ -41,31 +43,22 @@ class _Dialect:
     def number_columns(self, line: str) -> list[int]:
         return [index for index, cell in enumerate(self.cells(line[:_MAX_LINE])) if _NUMBER.fullmatch(cell)]
 
-    def numbers(self, lines: list[str], wanted: list[int]) -> np.ndarray:
-        text = "\n".join(lines).replace("−", "-")
-        if self.delimiter != ",":
-            text = text.replace(",", ".")
-        if (mark := self.delimiter) and mark * 2 in text:  # three empty cells are how pandas writes an unseen point
-            text = re.sub(f"(?m)(^|{mark}){mark * 2}(?={mark}|$)", rf"\1nan{mark}nan{mark}nan", text)
-        return common.numbers(text.split("\n"), wanted, delimiter=self.delimiter)
-
 
 def read_text_table(file: BinaryIO) -> Scan:
-    with io.TextIOWrapper(file, "utf-8-sig", "replace") as text:
-        lines = (line.rstrip("\n") for line in text if line.strip(' \t\n,;"'))
-        start = list(itertools.islice(lines, common.MAX_HEADER_LINES))
-        first, dialect = _first_row(start)
-        sample = [line for line in start[first:] if line[0] != "#"]
-        wanted = _named_columns(start[:first], sample[0], dialect) or _unnamed_columns(sample, dialect)
-        _refuse_thousands(sample, wanted[:3], dialect)
-        rows = itertools.chain(sample, (line for line in lines if line[0] != "#"))
-        table = common.stacked((dialect.numbers(chunk, wanted) for chunk in common.chunks(rows)), "points")
+    raw = file.read(_START_BYTES).splitlines(keepends=True)[: common.MAX_HEADER_LINES]
+    start = [line.decode("utf-8-sig", "replace").rstrip("\r\n") for line in raw]
+    first, dialect, columns = _first_row(start)
+    sample = Lines.of(b"".join(raw[first:-1]), dialect.delimiter)  # the last line may not be whole
+    wanted = _named_columns(start[:first], start[first], dialect) or _unnamed_columns(sample, columns)
+    _refuse_thousands(start[first:-1], wanted[:3], dialect)
+    file.seek(sum(map(len, raw[:first])))
+    table = common.stacked((lines.numbers(wanted) for lines in TextReader(file, dialect.delimiter)), "points")
     return Scan(table[:, :3], None, table[:, 3:] if len(wanted) == 6 else None)
 
 
-def _first_row(lines: list[str]) -> tuple[int, _Dialect]:
-    """Where the points begin, and how they are divided: two lines running have numbers in the same three columns."""
-    rows = [(index, line) for index, line in enumerate(lines) if line[0] != "#"]
+def _first_row(lines: list[str]) -> tuple[int, _Dialect, list[int]]:
+    """Where the points begin, their dialect and their columns of numbers, which two lines running must share."""
+    rows = [(index, line) for index, line in enumerate(lines) if line.strip(' \t,;"')[:1] not in "#"]
     for (index, line), (_, following) in itertools.pairwise(rows):
         for dialect in map(_Dialect, (";", "\t", ",", None)):
             columns = dialect.number_columns(line)
@@ -76,7 +69,7 @@ def _first_row(lines: list[str]) -> tuple[int, _Dialect]:
                 is_broken_row = (
                     len(dialect.cells(above)) == len(dialect.cells(line)) and len(dialect.number_columns(above)) > 1
                 )
-                return index - is_broken_row, dialect
+                return index - is_broken_row, dialect, columns
     raise ValueError("no rows of three or more numbers near the top: each row must hold a point's x, y and z")
 
 
@@ -94,9 +87,8 @@ def _named_columns(headers: list[str], row: str, dialect: _Dialect) -> list[int]
     return None
 
 
-def _unnamed_columns(sample: list[str], dialect: _Dialect) -> list[int]:
-    columns = dialect.number_columns(sample[1])
-    return [columns[index] for index in _guessed_columns(dialect.numbers(sample, columns))]
+def _unnamed_columns(sample: Lines, columns: list[int]) -> list[int]:
+    return [columns[index] for index in _guessed_columns(sample.numbers(columns))]
 
 
 def _refuse_thousands(sample: list[str], position: list[int], dialect: _Dialect) -> None:
