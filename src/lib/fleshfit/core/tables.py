@@ -14,6 +14,7 @@ from fleshfit.core.errors import FileError
 from fleshfit.core.files import PathLike, checked_file, write_text
 
 MAX_TABLE_BYTES = 50_000_000
+MAX_TABLE_ROWS = 100_000
 _HEADER_WITHIN_ROWS = 50
 _SEPARATORS = ",;\t"
 # A spreadsheet would run a cell that starts like this, unless an apostrophe comes first.
@@ -44,7 +45,11 @@ def read_table(path: PathLike, is_column: Callable[[str], bool]) -> tuple[list[s
                 best, separator, header = known, candidate, record
     if not best:
         return [], []
-    return header.cells, [record for record in _records(path, text, separator) if record.line > header.line]
+    below = (record for record in _records(path, text, separator) if record.line > header.line)
+    records = list(itertools.islice(below, MAX_TABLE_ROWS + 1))
+    if len(records) > MAX_TABLE_ROWS:
+        raise FileError(path, f"has more than {MAX_TABLE_ROWS:,} rows, which is the limit")
+    return header.cells, records
 
 
 def write_table(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

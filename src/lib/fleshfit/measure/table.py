@@ -15,9 +15,9 @@ from fleshfit.measure import quantities
 from fleshfit.measure.definitions import Definition, Definitions, load_definitions
 from fleshfit.measure.quantities import find_measurement, squashed
 
-MAX_ROWS = 200_000
 _ID_LABELS = ("id", "subjectid", "participantid", "subject", "participant", "scan", "file", "filename", "name")
 _SEX_LABELS = ("sex", "gender")
+_SUMMARIES = ("total", "totals", "grandtotal")
 _OUR_NOTES = ("status", "reason")
 _SEX_WORDS = {
     **dict.fromkeys(("f", "female", "w", "woman", "women"), "female"),
@@ -48,8 +48,8 @@ def read_measurement_table(path: PathLike, unit: str | None = None, definitions:
     header, records = read_table(path, lambda label: find_measurement(label, known)[0] is not None)
     if not header:
         raise FileError(path, "no row names a measurement; expected columns such as id, height_cm, waist_cm")
-    if len(records) > MAX_ROWS:
-        raise FileError(path, f"has {len(records):,} rows; the limit is {MAX_ROWS:,}")
+    if records and squashed(records[-1].cells[0]) in _SUMMARIES:
+        records = records[:-1]
     columns, records = _measurement_columns(path, header, records, unit, known)
     if not records:
         raise FileError(path, "has no rows under its header")
@@ -58,13 +58,15 @@ def read_measurement_table(path: PathLike, unit: str | None = None, definitions:
     ignored = [label for at, label in enumerate(header) if label and at not in (*columns, id_at, sex_at)]
     _refuse_misspelt(path, ignored, known)
 
-    rows, lines = [], {}
+    width = 1 + max(at for at, label in enumerate(header) if label)
+    rows: list[Row] = []
+    lines: dict[str, int] = {}
     for number, record in enumerate(records, 1):
         identity = _cell(record, id_at) or f"row_{number}"
         try:
             if lines.setdefault(identity, record.line) != record.line:
                 raise FleshfitError(f"line {lines[identity]} has the same id")
-            if any(record.cells[max(at for at, label in enumerate(header) if label or at == 0) + 1 :]):
+            if any(record.cells[width:]):
                 raise FleshfitError("more cells than the header has; is a decimal comma not in quotes?")
             values = {
                 definition.name: quantities.parse_value(_cell(record, at), definition, column_unit, known)

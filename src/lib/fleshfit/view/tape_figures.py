@@ -42,7 +42,9 @@ def tape_sheet(tape: Tape, vertices: np.ndarray, columns: int = 7) -> Figure:
     values = tape.measure(vertices)
     traces = {name: trace for name, trace in tape.traces(vertices).items() if len(trace)}
     rows = -(-len(traces) // columns)
-    figure, axes = plt.subplots(rows, columns, figsize=(1.6 * columns, 1.8 * rows), layout="constrained", squeeze=False)
+    figure, axes = plt.subplots(
+        rows, columns, figsize=(1.25 * columns, 1.5 * rows), layout="constrained", squeeze=False
+    )
     for ax in axes.flat:
         ax.set_axis_off()
     for ax, (name, trace) in zip(axes.flat, traces.items(), strict=False):
@@ -79,15 +81,20 @@ def landmark_figure(model: BodyModel, vertices: np.ndarray | None = None) -> Fig
     """The landmarks with their names, from the front and from the left."""
     vertices = model.template if vertices is None else vertices
     points = {name: landmark.positions(vertices) for name, landmark in landmarks(model).items()}
-    figure, axes = plt.subplots(1, 2, figsize=(11, 7), width_ratios=(3, 1), layout="constrained")
-    for ax, azimuth in zip(axes, (0, 90), strict=True):
+    on_arms = [name for name, positions in points.items() if np.abs(positions[:, 0]).max() > 0.3 or "acromion" in name]
+    others = sorted(set(points) - set(on_arms), key=lambda name: (-points[name][:, 1].mean(), name))
+    figure, (front, side) = plt.subplots(1, 2, figsize=(11, 7), width_ratios=(3, 1), layout="constrained")
+    for ax, azimuth, names in ((front, 0, list(points)), (side, 90, others)):
         camera = Camera.framing(vertices, azimuth, size=700)
         draw_mesh(ax, vertices, model.faces, camera=camera)
-        for index, (name, positions) in enumerate(points.items()):
-            seen = camera.project(positions)[:, :2]
+        for index, name in enumerate(names):
+            seen = camera.project(points[name])[:, :2]
             is_line = len(seen) > 2
             ax.plot(*seen.T, "-" if is_line else "o", color="navy" if is_line else "crimson", markersize=3, linewidth=1)
-            if (abs(positions[:, 0]).max() < 0.1) == (azimuth == 90):
-                shift = (4, 4 if index % 2 else -7)
-                ax.annotate(name, seen[len(seen) // 2], xytext=shift, textcoords="offset points", fontsize=7)
+            if ax is side:
+                place = (1.1 * camera.width, (index + 0.5) / len(names) * camera.height)
+                leader = {"arrowstyle": "-", "linewidth": 0.4, "relpos": (0, 0.5)}
+                ax.annotate(name, seen[len(seen) // 3], place, arrowprops=leader, fontsize=8)
+            elif name in on_arms:
+                ax.annotate(name, seen[0], (0, 5), textcoords="offset points", rotation=90, ha="center", fontsize=8)
     return figure

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -15,7 +16,7 @@ from fleshfit.core.errors import FleshfitError
 from fleshfit.fit.from_measurements.plausibility import Plausibility
 from fleshfit.fit.from_measurements.settings import GenerationSettings
 from fleshfit.fit.from_measurements.solver import Problem, likeliest_shape
-from fleshfit.fit.from_measurements.subspace import measurable_subspace
+from fleshfit.fit.from_measurements.subspace import ShapeSpace, measurable_subspace, whole_space
 from fleshfit.measure.definitions import Definitions
 from fleshfit.measure.population import populations
 from fleshfit.measure.quantities import shown
@@ -23,6 +24,9 @@ from fleshfit.measure.tape import Tape
 
 # A measurement is missed if it is off by more than this: a millimetre, or a tenth of a litre or kilogram.
 _MISSED_BY = {"length": 1e-3, "volume": 1e-4, "mass": 0.1}
+_NAMED_AT_MOST = 4
+_OFFSET_WORTH_A_HINT = 0.03
+_PEOPLE = {"female": "a woman", "male": "a man", None: "an adult"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,30 +48,16 @@ class Generator:
         self._threads = ThreadpoolController()
         with self._threads.limit(limits=1):
             self.populations = populations(self.tape.definitions)
-            self._basis, priors = measurable_subspace(self.tape)
-            self._quick_tape = self.tape.in_basis(self._basis)
+            self._subspace = measurable_subspace(self.tape)
         self._adults = {sex: Plausibility(self.populations[sex], self.settings) for sex in SEXES}
-        self._starts = {
-            sex: (prior.mean, prior.covariance, *self._quick_tape.linearised(prior.mean))
-            for sex, prior in priors.items()
-        }
 
     def generate(self, wanted: Mapping[str, float], sex: str | None = None) -> Generated:
         """The body for `wanted`, in metres, kilograms and cubic metres. With no sex, the values themselves weigh in."""
         possible = self.nearest_possible(wanted, sex)
-        shares = self._sex_shares(possible, sex)
-        by_sex = [(*self._starts[each], *self.populations[each].expected(possible)) for each in shares]
-        mean, covariance, values, jacobian, expected, spreads = (
-            sum(share * part for share, part in zip(shares.values(), parts)) for parts in zip(*by_sex)
-        )
-        names = self.tape.names
-        targets = np.array([possible.get(name, value) for name, value in zip(names, expected)])
-        given = np.array([name in possible for name in names])
-        problem = Problem(self._quick_tape, ShapePrior(mean, covariance), values, jacobian, targets, spreads, given)
         with self._threads.limit(limits=1):
-            coefficients = likeliest_shape(problem, self.settings)
-        betas = self._basis @ coefficients
-        measurements = dict(zip(names, self._quick_tape.of_shape(coefficients).tolist()))
+            betas, measurements = self._solve(self._subspace, possible, sex)
+            if self._missed(possible, measurements):  # such as one arm longer than the other
+                betas, measurements = self._solve(self._whole_space, possible, sex)
         complaint = self._complaint(wanted, possible, measurements, sex)
         return Generated(Body(self.tape.model, betas, sex=sex), measurements, complaint)
 
@@ -81,6 +71,28 @@ class Generator:
         options = [self._adults[each].nearest(wanted) for each in ([sex] if sex else SEXES)]
         return min(options, key=lambda near: sum(abs(math.log(near[name] / wanted[name])) for name in wanted))
 
+    @cached_property
+    def _whole_space(self) -> ShapeSpace:
+        return whole_space(self.tape)
+
+    def _solve(
+        self, space: ShapeSpace, given: Mapping[str, float], sex: str | None
+    ) -> tuple[np.ndarray, dict[str, float]]:
+        names, shares = self.tape.names, self._sex_shares(given, sex)
+        by_sex = [(*space.starts[each], *self.populations[each].expected(given)) for each in shares]
+        mean, covariance, values, jacobian, expected, spreads = (
+            np.average(parts, axis=0, weights=list(shares.values())) for parts in zip(*by_sex)
+        )
+        targets = np.array([given.get(name, value) for name, value in zip(names, expected)])
+        is_given = np.array([name in given for name in names])
+        problem = Problem(space.tape, ShapePrior(mean, covariance), values, jacobian, targets, spreads, is_given)
+        coefficients = likeliest_shape(problem, self.settings)
+        return space.basis @ coefficients, dict(zip(names, space.tape.of_shape(coefficients).tolist()))
+
+    def _missed(self, wanted: Mapping[str, float], reached: Mapping[str, float]) -> list[str]:
+        known = self.tape.definitions.measurements
+        return [name for name in wanted if abs(reached[name] - wanted[name]) > _MISSED_BY[known[name].quantity]]
+
     def _sex_shares(self, given: Mapping[str, float], sex: str | None) -> dict[str, float]:
         if sex:
             return {sex: 1.0}
@@ -90,24 +102,29 @@ class Generator:
     def _complaint(
         self, wanted: Mapping[str, float], possible: Mapping[str, float], reached: Mapping[str, float], sex: str | None
     ) -> str | None:
-        quantity = {name: self.tape.definitions.measurements[name].quantity for name in wanted}
-        missed = [name for name in wanted if abs(reached[name] - wanted[name]) > _MISSED_BY[quantity[name]]]
+        # A value that was itself changed explains the rest, so it is named first.
+        missed = sorted(self._missed(wanted, reached), key=lambda name: possible[name] == wanted[name])
         reasons = []
-        for name in missed:
-            if possible[name] == wanted[name]:
-                cause = "is beyond this body model" + (", with the other values" if len(wanted) > 1 else "")
-            elif self._is_possible({name: wanted[name]}, sex):
-                rivals = [
-                    other
-                    for other in wanted
-                    if other != name and not self._is_possible({name: wanted[name], other: possible[other]}, sex)
-                ]
-                cause = f"contradicts {' and '.join(rivals[:3]) or 'the other values'}"
-            else:
-                cause = f"is impossible for {dict(female='a woman', male='a man').get(str(sex), 'an adult')}"
-            asked, nearest = shown(wanted[name], quantity[name]), shown(reached[name], quantity[name])
-            reasons.append(f"{name} {asked} {cause} (nearest possible: {nearest})")
+        for name in missed[:_NAMED_AT_MOST]:
+            definition = self.tape.definitions.measurements[name]
+            asked, nearest = (shown(values[name], definition.quantity) for values in (wanted, reached))
+            reason = f"{name} {asked} {self._cause(name, wanted, possible, sex)} (nearest possible: {nearest})"
+            offset = self.populations[sex or SEXES[0]].ansur_offsets.get(name, 0)
+            if abs(offset) > _OFFSET_WORTH_A_HINT and offset * (wanted[name] - reached[name]) < 0:
+                reason += f"; here it reads about {shown(abs(offset), 'length')} {'less' if offset < 0 else 'more'} than by hand"
+            reasons.append(reason)
+        if rest := missed[_NAMED_AT_MOST:]:
+            reasons.append(f"also not met: {', '.join(rest)}")
         return "; ".join(reasons) or None
+
+    def _cause(self, name: str, wanted: Mapping[str, float], possible: Mapping[str, float], sex: str | None) -> str:
+        alone = {name: wanted[name]}
+        if possible[name] == wanted[name]:
+            return "is beyond this body model" + (", with the other values" if len(wanted) > 1 else "")
+        if not self._is_possible(alone, sex):
+            return f"is impossible for {_PEOPLE[sex]}"
+        rivals = [other for other in wanted if not self._is_possible({other: possible[other], **alone}, sex)]
+        return f"contradicts {' and '.join(rivals[:3]) or 'the other values'}"
 
     def _is_possible(self, values: Mapping[str, float], sex: str | None) -> bool:
         return any(self._adults[each].allows(values) for each in ([sex] if sex else SEXES))

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
-from fleshfit.fit.from_measurements.settings import GenerationSettings
+from fleshfit.fit.from_measurements.settings import GenerationSettings, leeway
 from fleshfit.measure.population import Population
 
 # Stopping a little inside the boundary keeps a suggested value possible after it has been rounded.
@@ -31,7 +31,7 @@ class Plausibility:
     def allows(self, given: Mapping[str, float]) -> bool:
         if not given:
             return True
-        if self.distance(given) > _distance_limit(len(given), self.settings.rarest):
+        if self.distance(given) > _distance_limit(len(given), self.settings.rarest) * leeway(len(given)) ** 0.5:
             return False
         expected = dict(zip(self.population.names, self.population.expected(given)[0]))
         (shortest, tallest), (thinnest, heaviest) = self.settings.height_range, self.settings.bmi_range

@@ -20,3 +20,8 @@ class GenerationSettings:
     patent_iterations: int = 60
     patent_learning_rate: float = 0.2
     patent_weight: float = 1e7
+
+
+def leeway(count: int) -> float:
+    """A factor on the limits for long lists. Scans and real people stray from a normal model in fine distinctions."""
+    return max(count / 8, 1) ** 0.5

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fleshfit.body.model import ShapePrior
-from fleshfit.fit.from_measurements.settings import GenerationSettings
+from fleshfit.fit.from_measurements.settings import GenerationSettings, leeway
 from fleshfit.measure.tape import Tape
 
 _EXACT = 1e-6
@@ -22,6 +22,7 @@ _LOOSENINGS = [(factor, _EXACT) for factor in (1.0, 2.0, 4.0, 10.0, 30.0)] + [
 ]
 # After a step that changed any measurement by more than this share, all of them are read again.
 _REREAD_AFTER = 0.03
+_REREAD_AFTER_STRAINED = 5e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,8 @@ def likeliest_shape(problem: Problem, settings: GenerationSettings) -> np.ndarra
         errors = targets - values + jacobian @ (betas - mean)
         pulls, strained = _step(problem, jacobian, errors, np.zeros_like(mean), settings)
         previous, betas = betas, mean + problem.prior.covariance @ pulls
-        if iteration > 0 and np.abs(jacobian @ (betas - previous) / targets).max() < _REREAD_AFTER:
+        change = np.abs(jacobian @ (betas - previous) / targets).max()
+        if iteration > 0 and change < (_REREAD_AFTER_STRAINED if strained else _REREAD_AFTER):
             break
         values, jacobian = tape.linearised(betas)
     if not given.any():
@@ -73,10 +75,11 @@ def _step(
     covariance = problem.prior.covariance
     slopes = jacobian / problem.targets[:, None]
     gram = slopes @ covariance @ slopes.T
+    # Closing the last gaps may go a little past the limit that the first steps kept to.
+    limit = settings.max_shape_distance * leeway(problem.given.sum()) + pulls.any()
     for factor, slack in _LOOSENINGS:
         noise = np.where(problem.given, slack, factor * settings.expectation_slack * problem.spreads)
         stepped = pulls + np.linalg.solve(gram + np.diag(noise**2), errors / problem.targets) @ slopes
-        # Closing the last gaps may go a little past the limit that the first steps kept to.
-        if stepped @ covariance @ stepped <= (settings.max_shape_distance + pulls.any()) ** 2:
+        if stepped @ covariance @ stepped <= limit**2:
             return stepped, slack > _EXACT
     return pulls, True

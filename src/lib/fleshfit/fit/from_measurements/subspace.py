@@ -6,6 +6,9 @@ Shaping a body is bound by memory, so searching only there is several times fast
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 import numpy as np
 
 from fleshfit.body.model import SEXES, BodyModel, ShapePrior
@@ -16,8 +19,24 @@ _SPARE_DIRECTIONS = 24
 _SIMD_WIDTH = 32
 
 
-def measurable_subspace(tape: Tape) -> tuple[np.ndarray, dict[str, ShapePrior]]:
-    """An orthonormal basis (components, directions), and each sex's prior on coefficients in that basis."""
+@dataclass(frozen=True, eq=False)
+class ShapeSpace:
+    basis: np.ndarray  # (components, directions), orthonormal
+    tape: Tape  # takes coefficients in that basis
+    starts: Mapping[
+        str, tuple[np.ndarray, ...]
+    ]  # by sex: the prior's mean and covariance, the values and Jacobian there
+
+    @classmethod
+    def of(cls, basis: np.ndarray, tape: Tape, priors: Mapping[str, ShapePrior]) -> ShapeSpace:
+        return cls(basis, tape, {sex: (p.mean, p.covariance, *tape.linearised(p.mean)) for sex, p in priors.items()})
+
+
+def whole_space(tape: Tape) -> ShapeSpace:
+    return ShapeSpace.of(np.eye(tape.model.component_count), tape, {sex: tape.model.shape_prior(sex) for sex in SEXES})
+
+
+def measurable_subspace(tape: Tape) -> ShapeSpace:
     symmetric = _symmetric_components(tape.model)
     priors = {sex: tape.model.shape_prior(sex) for sex in SEXES}
     columns = []
@@ -31,10 +50,11 @@ def measurable_subspace(tape: Tape) -> tuple[np.ndarray, dict[str, ShapePrior]]:
     directions = np.linalg.svd(np.hstack(columns)[symmetric], full_matrices=False)[0][:, :count]
     basis = np.zeros((len(symmetric), directions.shape[1]))
     basis[symmetric] = directions
-    return basis, {
+    narrowed = {
         sex: ShapePrior(prior.mean @ basis, np.linalg.inv(basis.T @ np.linalg.solve(prior.covariance, basis)))
         for sex, prior in priors.items()
     }
+    return ShapeSpace.of(basis, tape.in_basis(basis), narrowed)
 
 
 def _symmetric_components(model: BodyModel) -> np.ndarray:
