@@ -32,7 +32,7 @@ class Excerpt(NamedTuple):
     end: float
 
 
-LANDING = Excerpt("jump", 1.45, 1.95)
+LANDING = Excerpt("jumping_jacks", 1.3, 1.7)  # falling, landing and pushing off again
 
 
 class Case(NamedTuple):

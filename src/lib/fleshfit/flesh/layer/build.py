@@ -55,7 +55,7 @@ class Scaffold:
         columns = body_columns(body, self.patch, settings.radius_share)
         for _ in range(settings.refinement):
             columns = columns.subdivided()
-        self.columns = columns
+        self.columns, self._column_caps = columns, columns.caps * columns.slopes
         # Choices made on the template are the same for every body.
         template = body.model.shaped()
         places = columns.from_skin @ template.vertices
@@ -66,7 +66,7 @@ class Scaffold:
     def layer(self, thickness: float | np.ndarray) -> Layer:
         """For one thickness in metres, or one at each skin vertex."""
         asked = _checked(thickness, self.body.model.vertex_count)
-        depths = np.minimum(self.columns.from_skin @ asked, self.columns.caps)
+        depths = np.minimum(self.columns.from_skin @ asked, self._column_caps)
         nodes = self._nodes(depths)
         if self.settings.mesher == "tetgen":
             layer = self._assembled(*tetgen_fill(nodes, self.grid.tets, self.grid.free_count))
@@ -77,17 +77,20 @@ class Scaffold:
     @cached_property
     def caps(self) -> np.ndarray:
         """The greatest thickness at each skin vertex."""
-        return self._on_skin(self.columns.caps)
+        return self._on_skin(self._column_caps)
 
     @cached_property
     def _nominal(self) -> Layer:
-        nodes = self._nodes(np.minimum(self.columns.caps, _NOMINAL_THICKNESS))
+        nodes = self._nodes(np.minimum(self._column_caps, _NOMINAL_THICKNESS))
         return self._assembled(nodes, self.grid.tets, self.grid.free_count, np.arange(len(nodes)))
 
     def _nodes(self, depths: np.ndarray) -> np.ndarray:
         column, share = self.grid.column, self.grid.depth
         graded = share + _GRADING * share * (1 - share)
-        return self.columns.points[column] + (graded * depths[column])[:, None] * self.columns.directions[column]
+        return (
+            self.columns.points[column]
+            + (graded * (depths / self.columns.slopes)[column])[:, None] * self.columns.directions[column]
+        )
 
     def _assembled(self, nodes: np.ndarray, tets: np.ndarray, free_count: int, numbers: np.ndarray) -> Layer:
         """A layer on these elements, where `numbers` gives the node that each of the grid's nodes has become."""

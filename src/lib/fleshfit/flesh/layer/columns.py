@@ -1,6 +1,7 @@
 """Columns from the skin toward the bone: where they point, and how deep they may go on this body."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import igl
 import numpy as np
@@ -18,7 +19,8 @@ MIN_OPENING = 0.06
 _SMOOTHING_LENGTH = 0.03
 _BONE_PULL = 0.4  # the rest of a direction is the inward normal
 _STEERED_DEPTH = 0.07
-_DEPTH_TRIALS = np.linspace(0.6, 1, 5)  # shares of the cap; a prism that closes above the first is left out
+_DEPTH_TRIALS = np.linspace(0.3, 1, 8)  # shares of the cap; a prism that closes above the first is left out
+_MIN_COSINE = 0.7  # a column more slanted than this is lengthened no further
 _MAX_LEFT_OUT = 0.1
 
 
@@ -30,9 +32,14 @@ class Columns:
     faces: np.ndarray  # (faces, 3)
     directions: np.ndarray  # (columns, 3)
     normals: np.ndarray  # (columns, 3) the skin's, smoothed
-    caps: np.ndarray  # (columns,) the greatest thickness
+    caps: np.ndarray  # (columns,) the greatest length
     rigid: np.ndarray  # (columns,) bool
     from_skin: sparse.csr_array  # (columns, skin vertices) carries a field over
+
+    @cached_property
+    def slopes(self) -> np.ndarray:
+        """The thickness, along the normal, that each column gains for a unit of its length."""
+        return np.maximum(-np.einsum("ij,ij->i", self.directions, self.normals), _MIN_COSINE)
 
     def subdivided(self) -> "Columns":
         """Four triangles for each one, on the same surfaces."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import sparse
 
-from fleshfit.body.model import ShapedBody
+from fleshfit.body.model import BodyModel, ShapedBody
 from fleshfit.core.surface import vertex_areas
 
 
@@ -23,14 +23,14 @@ class Layer:
     normals: np.ndarray  # (tets, 3) the skin's unit normal over each element
     skin_weights: np.ndarray  # (nodes, joints)
     extend: Callable[[np.ndarray], np.ndarray]  # Laplacian interpolation of (vertices, ...) to (nodes, ...)
-    thickness: np.ndarray  # (vertices,) as built, along the columns; 0 where there is no layer
+    thickness: np.ndarray  # (vertices,) as built; 0 where there is no layer
     asked_thickness: np.ndarray  # (vertices,) before the cap
     skin_shares: sparse.csr_array | None = None  # (vertices, free nodes), if some vertices lie between nodes
 
     @cached_property
     def pose_dirs(self) -> np.ndarray:
         """Pose blend shapes, (nodes, 3, 9 * (joints - 1))."""
-        return self.extend(self.body.model.pose_dirs)
+        return _extended_pose_dirs(self.extend, self.body.model)
 
     @cached_property
     def shape_dirs(self) -> np.ndarray:
@@ -68,6 +68,12 @@ class Layer:
             "capped_skin_percent": 100 * float(np.average(shortfall > 1e-3, weights=areas)),
             "largest_cap_cut_mm": 1e3 * float(shortfall.max()),
         }
+
+
+@lru_cache(maxsize=1)
+def _extended_pose_dirs(extend: Callable[[np.ndarray], np.ndarray], model: BodyModel) -> np.ndarray:
+    """Layers that differ only in thickness share their extension, and so this."""
+    return extend(model.pose_dirs)
 
 
 def tet_volumes(nodes: np.ndarray, tets: np.ndarray) -> np.ndarray:

@@ -33,7 +33,7 @@ def steer(points: np.ndarray, faces: np.ndarray, start: np.ndarray, lengths: np.
                 a, b, c = face[corner], face[(corner + 1) % 3], face[(corner + 2) % 3]
                 stiffness[a] += 1
                 for axis in range(3):
-                    force[a, axis] += change[b, axis] - change[a, axis]
+                    force[a, axis] += (change[b, axis] + change[c, axis]) / 2 - change[a, axis]
                 _push_open(points, directions, lengths, a, b, c, force, stiffness)
         for i in range(len(points)):
             x, y, z = _along(_row(directions, i), 0.7 / stiffness[i], _row(force, i))
