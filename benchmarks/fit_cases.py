@@ -13,10 +13,17 @@ from fleshfit.fit.result import ScanFit
 from fleshfit.motion.loading import load_motion
 from fleshfit.motion.motion import Motion
 from fleshfit.synthesis.adults import Adult, random_adults
+from fleshfit.synthesis.anny_rig import anny_rig
 from fleshfit.synthesis.scans import SyntheticScan, scan_of
 
 # Settings were chosen on seed 1 alone.
 REPORTED_SEED = 2027
+# How people stand in scanners: rotation vectors of the left joints.
+STANCES = {
+    "arms out": {"shoulder": (0, -0.05, -0.1), "hip": (0, 0, 0.08)},
+    "A-pose": {"collar": (0, 0, -0.12), "shoulder": (0, 0, -0.7), "elbow": (0, -0.15, 0), "hip": (0, 0, 0.04)},
+    "handrails": {"collar": (0, 0, -0.14), "shoulder": (0, -0.1, -0.95), "elbow": (0, -0.7, 0)},
+}
 _EXTREMITIES = [at for at, name in enumerate(BODY_JOINTS) if name.endswith(("head", "wrist", "ankle", "foot"))]
 
 
@@ -27,11 +34,7 @@ class Case:
     clip: str
 
 
-@cache
-def _rig():  # noqa: ANN202
-    from fleshfit.synthesis.anny_rig import anny_rig
-
-    return anny_rig()
+_rig = cache(anny_rig)
 
 
 @cache
@@ -49,6 +52,14 @@ def mocap_case(adult: Adult, rng: np.random.Generator, count: int = 200_000) -> 
     curls = rng.uniform(0, 1.3, 2)[:, None] * [[0, 0, -1], [0, 0, 1]]
     pose = np.vstack([clip.poses(rng.uniform(0, clip.duration))[0], curls])
     return Case(scan_of(adult, pose, rng, count), adult.vertices, clip.name)
+
+
+def stance_case(adult: Adult, stance: str, rng: np.random.Generator, count: int = 200_000) -> Case:
+    pose = np.zeros((len(BODY_JOINTS), 3))
+    for joint, bend in STANCES[stance].items():
+        pose[BODY_JOINTS.index(f"left_{joint}")] = bend
+        pose[BODY_JOINTS.index(f"right_{joint}")] = np.multiply(bend, [1, -1, -1])
+    return Case(scan_of(adult, pose, rng, count), adult.vertices, stance)
 
 
 def trunk_and_limbs(model: BodyModel) -> np.ndarray:

@@ -17,6 +17,7 @@ from fleshfit.fit.fast.state import State
 from fleshfit.measure.gauges import Reading
 
 FAR = 0.025  # m: a point farther from the skin is unexplained
+_HAIR = 0.1  # m: the same, round the head
 _SEEN_WITHIN = 0.02  # m
 _OBSERVED_SHARE = 0.75
 _CURLED = np.radians(40)
@@ -29,7 +30,7 @@ class Evidence:
 
     median_distance: float  # m, from the scan to the skin
     unexplained: float  # the share of the scan that is far from the skin
-    stray_patch: float  # m², the largest connected part of that share, hair apart
+    stray_patch: float  # m², the largest connected part of that share
     coverage: float  # the share of the skin that has scan on it
     shape_surprise: float  # the RMS of the leading shape components, in standard deviations
     past_limits: float  # radians: the largest excess over a joint's range
@@ -43,12 +44,13 @@ def seen_vertices(cloud: Cloud, touch: Contact) -> np.ndarray:
 
 
 def evidence_for(puppet: Puppet, cloud: Cloud, state: State, touch: Contact, seen: np.ndarray) -> Evidence:
-    nodes, far = puppet.fine, touch.distances > FAR
+    nodes = puppet.fine
     by_head = nodes.joints[nodes.owners[touch.feet.corners[:, 0]]] == JOINT_INDEX["head"]
+    far = touch.distances > np.where(by_head, _HAIR, FAR)
     return Evidence(
         median_distance=float(np.median(touch.distances)),
         unexplained=float(np.average(far, weights=cloud.areas)),
-        stray_patch=_largest_patch(cloud[far & ~by_head], 3 * cloud.spacing),
+        stray_patch=_largest_patch(cloud[far], 3 * cloud.spacing),
         coverage=float(np.average(seen[nodes.vertices], weights=nodes.areas)),
         shape_surprise=float(np.sqrt(np.mean(state.betas[:_LEADING_COMPONENTS] ** 2))),
         past_limits=float(np.abs(puppet.pose_prior.excess(state.pose)).max()),

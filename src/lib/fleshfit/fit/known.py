@@ -9,6 +9,8 @@ from fleshfit.body.keypoints import Keypoints
 from fleshfit.core.errors import FleshfitError
 from fleshfit.core.units import METRES_PER_UNIT
 from fleshfit.fit.capture.frame import axis_named
+from fleshfit.measure.definitions import load_definitions
+from fleshfit.measure.quantities import human_range, shown
 
 NO_UNIT = "unknown"
 
@@ -25,6 +27,11 @@ class Known:
     def __post_init__(self) -> None:
         if self.unit not in (None, NO_UNIT, *METRES_PER_UNIT):
             raise FleshfitError(f"unknown unit '{self.unit}'; the choices are {', '.join(METRES_PER_UNIT)}, {NO_UNIT}")
+        definitions = load_definitions()
+        for name, definition in definitions.only(list(self.measurements)).measurements.items():
+            low, high = human_range(definition, definitions)
+            if not low <= self.measurements[name] <= high:
+                raise FleshfitError(f"{name} {shown(self.measurements[name], definition.quantity)} is no adult's")
         axes = [axis_named(name) for name in (self.up, self.facing) if name is not None]
         if len(axes) == 2 and axes[0] @ axes[1] != 0:
             raise FleshfitError(f"up ({self.up}) and facing ({self.facing}) must be different axes")

@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass, replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from fleshfit.body.loading import load_model
 from fleshfit.body.model import BodyModel
@@ -48,6 +49,8 @@ class Located:
     state: State
 
 
+# The matrices are too small to gain from more threads, which spin and starve each other when scans run side by side.
+@threadpool_limits.wrap(limits=1, user_api="blas")
 def fit_scan(
     scan: Scan | PathLike,
     model: BodyModel | None = None,

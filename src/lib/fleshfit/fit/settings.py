@@ -18,7 +18,7 @@ class FitSettings:
     offsets: bool = True
     offset_smoothing: float = 6.0  # detail narrower than this many times the median distance is taken for noise
     poor_distance: float = 0.006  # m: a fit whose median distance is larger is poor
-    poor_unexplained: float = 0.04  # ... or which leaves this share of the scan far from the skin
+    poor_unexplained: float = 0.015  # ... or which leaves this share of the scan far from the skin
 
     def __post_init__(self) -> None:
         for name, least in {"points": 2000, "components": 1, "iterations": 1, "stiffness": 1, "both_ways": 0}.items():

@@ -15,10 +15,10 @@ _HOPELESS_DISTANCE = 0.015
 _HOPELESS_UNEXPLAINED = 0.25
 _HOPELESS_COVERAGE = 0.2
 _HOPELESS_SURPRISE = 6.0
-_STRAY_PATCH = 0.03  # m², most of a hand
-_LEAST_COVERAGE = 0.35
+_STRAY_PATCH = 0.02  # m², half a hand
+_LEAST_COVERAGE = 0.42
 _SURPRISE = 3.0
-_PAST_LIMITS = np.radians(20)
+_PAST_LIMITS = np.radians(12)
 _RIVAL = 0.4
 _CONFLICT = 0.06
 _HEIGHT_CONFLICT = 0.025
@@ -42,7 +42,7 @@ def doubts(evidence: Evidence, rival: float, settings: FitSettings) -> list[str]
         f"the median distance to the scan is {1000 * e.median_distance:.1f} mm (noise, loose clothes or a wrong pose)": (
             e.median_distance > settings.poor_distance
         ),
-        f"{e.unexplained:.0%} of the scan is over {1000 * FAR:.0f} mm from the body (clothes, an object or a missed limb)": (
+        f"{e.unexplained:.1%} of the scan is over {1000 * FAR:.0f} mm from the body (clothes, an object or a missed limb)": (
             e.unexplained > settings.poor_unexplained or e.stray_patch > _STRAY_PATCH
         ),
         f"the scan covers only {e.coverage:.0%} of the body": e.coverage < _LEAST_COVERAGE,

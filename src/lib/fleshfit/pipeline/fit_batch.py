@@ -16,7 +16,7 @@ from fleshfit.fit.result import ScanFit
 from fleshfit.fit.scan_fit import fit_scan
 from fleshfit.fit.settings import FitSettings
 from fleshfit.fit.verdict import FAILED
-from fleshfit.measure.table import read_measurement_table
+from fleshfit.measure.table import Row, read_measurement_table
 from fleshfit.pipeline.fit_output import OUTPUTS, TABLE, read_report, write_fit
 
 _WORTH_PROCESSES = 4  # fewer scans are done before new processes would have started
@@ -49,18 +49,17 @@ def with_table(jobs: Sequence[FitJob], table: Path) -> list[FitJob]:
     matched = [rows.get(job.folder.name) or rows.get(job.scan.name) for job in jobs]
     if not any(matched):
         raise FileError(table, f"no id is the name of one of the scans, such as '{jobs[0].folder.name}'")
-    return [
-        job
-        if row is None
-        else replace(
-            job,
-            known=replace(
-                job.known, measurements={**row.values, **job.known.measurements}, sex=job.known.sex or row.sex
-            ),
-            problem=row.problem and f"{table}, line {row.line}: {row.problem}",
-        )
-        for job, row in zip(jobs, matched, strict=True)
-    ]
+    return [job if row is None else _with_row(job, row, table) for job, row in zip(jobs, matched, strict=True)]
+
+
+def _with_row(job: FitJob, row: Row, table: Path) -> FitJob:
+    try:
+        if row.problem:
+            raise FleshfitError(row.problem)
+        measurements = {**row.values, **job.known.measurements}
+        return replace(job, known=replace(job.known, measurements=measurements, sex=job.known.sex or row.sex))
+    except FleshfitError as error:
+        return replace(job, problem=f"{table}, line {row.line}: {error}")
 
 
 def fit_all(

@@ -29,7 +29,7 @@ def preview_figure(fit: ScanFit, title: str = "") -> Figure:
     axes = figure.subplots(
         1, 5, width_ratios=widths, gridspec_kw={"left": 0.01, "right": 0.9, "bottom": 0.02, "top": 0.85, "wspace": 0.05}
     )
-    radius = max(0.9 / np.sqrt(len(fit.points)), 0.005)
+    radius = max(1.15 / np.sqrt(len(fit.points)), 0.005)
     colours = np.repeat([SLATE, _SET_ASIDE], [len(fit.points), len(clutter)], axis=0)
     draw_points(axes[0], scene, camera=cameras[0], colour=colours, radius=radius, title="scan")
     draw_mesh(axes[1], vertices, faces, camera=cameras[1], title="fit, no offsets")

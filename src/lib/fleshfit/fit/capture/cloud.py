@@ -8,6 +8,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 NEIGHBOURS = 16
+_ISOLATED = 5.0  # a stray point has this many times the room of its neighbours
+_SPARSEST = 0.028  # of the scan's size: the widest spacing that still counts as a surface
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +65,14 @@ def cell_keys(points: np.ndarray, cell: float) -> np.ndarray:
     return (index[:, 0] << 42) + (index[:, 1] << 21) + index[:, 2]
 
 
-def cloud_from(points: np.ndarray) -> Cloud:
-    """Normals (of either sign) and areas from each point's neighbours. Normals in files are too often wrong to use."""
+def cloud_from(points: np.ndarray, size: float) -> Cloud:
+    """The points that form a surface, with normals of either sign. Normals in files are too often wrong to use."""
     distances, neighbours = cKDTree(points, balanced_tree=False).query(points, NEIGHBOURS)
     patches = points[neighbours]
     patches -= patches.mean(axis=1, keepdims=True)
     normals = np.linalg.eigh(patches.transpose(0, 2, 1) @ patches)[1][:, :, 0]
     areas = np.pi * distances[:, -1] ** 2 / (NEIGHBOURS - 1)
-    # A point's own neighbour distance is noisy; the median over its patch is not.
-    areas = np.maximum(np.median(areas[neighbours[:, ::2]], axis=1), areas / 3)
-    return Cloud(points, np.ascontiguousarray(normals), areas, np.zeros(len(points), bool))
+    # A point's own neighbour distance is noisy; the median over its patch is not, and shows up a point off the surface.
+    usual = np.median(areas[neighbours[:, 1::2]], axis=1)
+    cloud = Cloud(points, normals, usual, np.zeros(len(points), bool))
+    return cloud[(areas <= _ISOLATED * usual) & (usual <= max(8 * np.median(usual), (_SPARSEST * size) ** 2))]

@@ -17,8 +17,9 @@ from fleshfit.fit.capture.cloud import Cloud, cell_keys, cloud_from, diameter, e
 
 MIN_POINTS = 500
 _PROBE_POINTS = 5000
-_MAX_PLANES = 6
+_MAX_PLANES = 8
 _MIN_PLANE_SHARE = 0.03
+_FLATNESS = 45  # a plane is this many times wider than it is uneven, noise included
 _GAP = 0.025  # pieces closer than this belong together
 _REACH = 0.1  # a piece this near the largest may be a limb whose link to it was hidden
 
@@ -32,6 +33,7 @@ class Plane:
     normal: np.ndarray  # towards the person
     offset: float
     thickness: float  # half the depth of the slab that its noise fills
+    patch: np.ndarray  # (points, 3), a sample that shows how far it extends
 
     def heights(self, points: np.ndarray) -> np.ndarray:
         return points @ self.normal - self.offset
@@ -49,23 +51,25 @@ def cleared(points: np.ndarray) -> Cleared:
     planes: list[Plane] = []
     while len(planes) < _MAX_PLANES:
         size = _checked_size(points)
-        probe = cloud_from(evened(points, _PROBE_POINTS, size / 25))
-        plane = _flat_surface(without_strays(probe, size), size)
+        plane = _flat_surface(cloud_from(evened(points, _PROBE_POINTS, size / 25), size), size)
         if plane is None:
             break
         planes.append(plane)
-        heights = plane.heights(points)
-        below, above = np.quantile(heights[:20_000], [0.02, 0.98])
-        is_seat = -below > 0.3 * above
-        points = points[(np.abs(heights) if is_seat else heights) > plane.thickness]
+        points = points[~_on_or_under(plane, points, size / 20)]
     points, rival = _main_object(points, _checked_size(points))
     _checked_size(points)
     return Cleared(points, tuple(planes), rival)
 
 
-def without_strays(cloud: Cloud, size: float) -> Cloud:
-    """Drop points that have far fewer neighbours than a surface would give them."""
-    return cloud[cloud.areas <= max(8 * np.median(cloud.areas), (0.012 * size) ** 2)]
+def _on_or_under(plane: Plane, points: np.ndarray, margin: float) -> np.ndarray:
+    """The plane's own points and, unless it is a seat, what lies under it, such as a turntable's rim."""
+    heights = plane.heights(points)
+    below, above = np.quantile(heights[:20_000], [0.02, 0.98])
+    gone = (np.abs(heights) if -below > 0.3 * above else heights) < plane.thickness
+    along = np.linalg.svd(plane.normal[None])[2][1:].T
+    gaps = cKDTree(plane.patch @ along).query(points[gone] @ along, distance_upper_bound=margin)[0]
+    gone[gone] = np.isfinite(gaps)
+    return gone
 
 
 def _checked_size(points: np.ndarray) -> float:
@@ -81,7 +85,7 @@ def _flat_surface(cloud: Cloud, size: float) -> Plane | None:
     seeds = cloud[:150]
     near = np.abs(seeds.normals @ cloud.points.T - np.sum(seeds.normals * seeds.points, axis=1)[:, None]) < size / 150
     near &= np.abs(seeds.normals @ cloud.normals.T) > 0.95
-    for seed in np.argsort(-near.sum(axis=1))[[0, 2, 5]]:
+    for seed in np.argsort(-near.sum(axis=1))[:9:3]:
         inside = near[seed]
         for _ in range(4):
             if inside.mean() < _MIN_PLANE_SHARE:
@@ -94,10 +98,11 @@ def _flat_surface(cloud: Cloud, size: float) -> Plane | None:
             inside = parallel & (np.abs(heights) < thickness)
         else:
             beside = parallel & ~inside & (np.abs(heights) < 3 * thickness)
+            unevenness = np.median(np.abs(heights[inside]))
             breadth = np.sqrt(np.linalg.eigvalsh(np.cov(cloud.points[inside].T))[1])
-            if beside.sum() < 0.25 * inside.sum() and breadth > max(size / 25, 6 * thickness):
+            if beside.sum() < 0.25 * inside.sum() and breadth > max(size / 25, _FLATNESS * unevenness):
                 normal = normal * (1 if np.quantile(heights, [0.01, 0.99]).sum() >= 0 else -1)
-                return Plane(normal, float(centre @ normal), float(thickness))
+                return Plane(normal, float(centre @ normal), float(thickness), cloud.points[inside])
     return None
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fleshfit.fit.capture.cloud import Cloud, cloud_from, diameter, evened
-from fleshfit.fit.capture.clutter import MIN_POINTS, NoSubjectError, Plane, cleared, without_strays
+from fleshfit.fit.capture.clutter import MIN_POINTS, Cleared, NoSubjectError, Plane, cleared
 from fleshfit.fit.capture.outside import outer_surface
 from fleshfit.scan.reading import Scan
 from fleshfit.scan.sampling import surface_points
@@ -36,13 +36,14 @@ def find_subject(scan: Scan, count: int, clear: bool = True) -> Subject:
         raise NoSubjectError(f"the scan has only {len(pool)} points; a fit needs {MIN_POINTS}")
     origin = np.median(pool[:2000], axis=0)
     pool = pool - origin
-    person, planes, rival = pool, (), 0.0
-    if clear:
-        found = cleared(pool)
-        person, planes, rival = found.points, found.planes, found.rival
+    found = cleared(pool) if clear else Cleared(pool, (), 0.0)
+    person = found.points
     size = diameter(person)
-    surface = without_strays(cloud_from(evened(person, count, size / 50)), size)
-    outer = outer_surface(surface)
+    surface = cloud_from(evened(person, count, size / 50), size)
+    outer = outer_surface(surface) if len(surface) >= MIN_POINTS and surface.areas.sum() > 0 else surface[:0]
+    if len(outer) < MIN_POINTS / 2:
+        raise NoSubjectError("no person found: the points do not form a surface")
     sample = pool[:count]
     aside = sample[~np.isin(sample[:, 0], person[:count, 0])]
-    return Subject(outer, origin, planes, aside, 1 - len(person) / len(pool), 1 - len(outer) / len(surface), rival)
+    shares = 1 - len(person) / len(pool), 1 - len(outer) / len(surface)
+    return Subject(outer, origin, found.planes, aside, *shares, found.rival)

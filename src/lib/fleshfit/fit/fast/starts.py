@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 
 from fleshfit.body.keypoints import Keypoints
 from fleshfit.fit.capture.cloud import Cloud, diameter
+from fleshfit.fit.capture.clutter import NoSubjectError
 from fleshfit.fit.capture.frame import AXES, upright
 from fleshfit.fit.capture.subject import Subject
 from fleshfit.fit.fast.coarse import COARSE_POINTS, LONG_REACHES, CoarseFit, coarse_fit
@@ -25,8 +26,10 @@ from fleshfit.scan.joints import JointSettings, find_joints
 _VIEWS = JointSettings(views=(1, 3, 5, 7, 9, 11))
 _VIEWS_AGREE = 14.0  # pixels
 _CERTAIN = 0.125  # no body that faces the wrong way costs less
-_CONVINCING = 0.11  # a fit that misses less than this of the scan ends the search
+_CONVINCING = 0.12  # a fit that misses less than this of the scan ends the search
 _PROMISING = 0.3
+_HOPELESS = 0.45
+_SAME_COST = 0.01  # two starts that end alike have found what there is to find
 _LIMBS_MAY_GAIN = 0.03
 _SAME_AXIS = np.cos(np.radians(20))
 
@@ -55,7 +58,7 @@ def best_start(puppet: Puppet, subject: Subject, hints: Hints, both_ways: float)
     for rivals in _starts(puppet, subject, hints):
         fits = []
         for start in rivals:
-            if hints.facing is None or _facing(start.state) @ hints.facing > 0:
+            if hints.facing is None or _facing(start.state) @ hints.facing >= 0:
                 fit = coarse_fit(puppet, few.scaled(start.scale), start.state, LONG_REACHES, both_ways, start.keypoints)
                 fits.append((start, fit))
                 if fit.cost < _CERTAIN:
@@ -65,10 +68,14 @@ def best_start(puppet: Puppet, subject: Subject, hints: Hints, both_ways: float)
         start, fit = min(fits, key=lambda pair: pair[1].cost)
         if fit.miss < _PROMISING and all(fit.cost < _LIMBS_MAY_GAIN + other.cost for _, other in tried):
             fit = with_limbs_found(puppet, few.scaled(start.scale), fit, both_ways)
+        is_repeat = any(abs(fit.cost - other.cost) < _SAME_COST for _, other in tried if other.miss < _PROMISING)
         tried.append((start, fit))
-        if fit.miss < _CONVINCING:
+        if fit.miss < _CONVINCING or is_repeat:
             break
-    return min(tried, key=lambda pair: pair[1].cost)
+    start, fit = min(tried, key=lambda pair: pair[1].cost)
+    if fit.miss > _HOPELESS:
+        raise NoSubjectError("no person found: no body, in any pose tried, follows the scan")
+    return start, fit
 
 
 def _facing(state: State) -> np.ndarray:
@@ -103,8 +110,9 @@ def _up_guesses(subject: Subject, up: np.ndarray | None) -> list[list[np.ndarray
     axes = sorted(list(AXES.values())[::2], key=lambda axis: -np.ptp(points @ axis))
     # The legs are the long thin end, so most of the skin lies above the middle.
     lines = [axis * np.copysign(1, -np.mean((points @ axis) ** 3)) for axis in (axes[0], long_axis, *axes[1:])]
+    floors = sorted((plane.normal for plane in subject.planes), key=lambda normal: -np.ptp(points @ normal))[:2]
     groups: list[list[np.ndarray]] = []
-    for group in [*([plane.normal] for plane in subject.planes), *([line, -line] for line in lines)]:
+    for group in [*([normal] for normal in floors), *([line, -line] for line in lines)]:
         groups.append([up for up in group if all(up @ old < _SAME_AXIS for ups in groups for old in ups)])
     return [ups for ups in groups if ups]
 
