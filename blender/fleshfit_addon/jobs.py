@@ -105,7 +105,7 @@ def poll() -> float | None:
         reply = job.reply()
         job.on_done(reply)
         status.message = reply.get("warning", "")
-        if not bpy.app.background:
+        if not bpy.app.background and bpy.ops.ed.undo_push.poll():
             bpy.ops.ed.undo_push(message=f"fleshfit {job.name}")
     except JobError as error:
         status.message, status.failed = str(error), True

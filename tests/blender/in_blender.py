@@ -5,6 +5,7 @@ test_addon.py does the judging.
 
 import importlib
 import json
+import os
 import sys
 import time
 from pathlib import Path
@@ -132,6 +133,7 @@ def use():
     bpy.ops.wm.open_mainfile(filepath=str(folder / "scene.blend"))
     seen["edited_reopened"] = values_of(bpy.data.objects["Subject"])
     bpy.ops.preferences.addon_disable(module=MODULE)
+    assert not hasattr(bpy.types, "FLESHFIT_PT_avatar")
 
 
 def reopen():
@@ -172,3 +174,5 @@ def convert_bvh():
 
 globals()[sys.argv[2]]()
 np.savez(folder / f"{sys.argv[2]}.npz", **{name: np.array(value) for name, value in seen.items()})
+sys.stdout.flush()
+os._exit(0)  # the bpy 4.2 module can crash in its own exit handlers, after Python has shut down

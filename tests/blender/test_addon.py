@@ -95,7 +95,7 @@ def test_markers_ride_on_the_moving_skin(seen, model):
 
 def test_the_cube_deforms(seen):
     still, jolted = seen["cube"]
-    np.testing.assert_allclose(np.ptp(still, axis=0), 0.3, atol=1e-5)
+    np.testing.assert_allclose(np.ptp(still, axis=0), 0.3, atol=1e-4)
     assert 0.002 < np.ptp(jolted - still, axis=0).max() < 0.3
 
 

@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 from fleshfit.core.errors import FileError
 from fleshfit.core.files import PathLike, checked_file
 from fleshfit.motion.limits import MAX_FILE_BYTES, check_timing
+from fleshfit.motion.quaternions import composed
 
 MAX_JOINTS = 2_000
 MAX_VALUES = 250_000_000
@@ -62,7 +63,7 @@ class Bvh:
                 quaternions = np.zeros((len(half_angle), 4))
                 quaternions[:, "xyz".index(channel[0])], quaternions[:, 3] = np.sin(half_angle), np.cos(half_angle)
                 turn = Rotation.from_quat(quaternions)
-                rotation = turn if rotation is None else rotation * turn
+                rotation = turn if rotation is None else composed(rotation, turn)
         return Rotation.identity(len(self.values)) if rotation is None else rotation
 
     def position(self, joint: int) -> np.ndarray:
@@ -83,7 +84,7 @@ class Bvh:
             rotations[joint], positions[joint] = self.rotation(joint), self.position(joint)
             if (parent := self.joints[joint].parent) >= 0:
                 positions[joint] = positions[parent] + rotations[parent].apply(positions[joint])
-                rotations[joint] = rotations[parent] * rotations[joint]
+                rotations[joint] = composed(rotations[parent], rotations[joint])
         return rotations, positions
 
 

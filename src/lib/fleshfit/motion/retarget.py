@@ -11,6 +11,7 @@ from fleshfit.body.skeleton import BODY_JOINTS, BODY_PARENTS, JOINT_INDEX
 from fleshfit.motion.bvh import Bvh
 from fleshfit.motion.choreography import SIDES, leg_length
 from fleshfit.motion.motion import Clip
+from fleshfit.motion.quaternions import composed
 from fleshfit.motion.rig import Rig, find_rig
 from fleshfit.motion.tpose import TPose
 
@@ -38,7 +39,7 @@ def retarget(bvh: Bvh, body: ShapedBody, joint_map: Mapping[str, str] | None = N
 
 def _block(bvh: Bvh, rig: Rig, tpose: TPose, body: ShapedBody, scale: float) -> tuple[np.ndarray, np.ndarray]:
     rotations, places = bvh.world(set(tpose.frames))
-    theirs = {joint: rotations[joint] * frame for joint, frame in tpose.frames.items()}
+    theirs = {joint: composed(rotations[joint], frame) for joint, frame in tpose.frames.items()}
     world = {name: theirs[joint] for name, joint in rig.joints.items() if joint in theirs}
     spine = [world["pelvis"], *(theirs[joint] for joint in rig.spine)]
     for third in (1, 2, 3):
@@ -52,7 +53,7 @@ def _block(bvh: Bvh, rig: Rig, tpose: TPose, body: ShapedBody, scale: float) -> 
     local = [world["pelvis"].as_quat()]
     for name, parent in zip(BODY_JOINTS[1:], BODY_PARENTS[1:], strict=True):
         above = world[BODY_JOINTS[parent]]
-        local.append((above.inv() * world.setdefault(name, above)).as_quat())
+        local.append(composed(above.inv(), world.setdefault(name, above)).as_quat())
     their_hips = (places[rig.joints["left_hip"]] + places[rig.joints["right_hip"]]) / 2
     our_hips = body.joints[[JOINT_INDEX["left_hip"], JOINT_INDEX["right_hip"]]].mean(axis=0)
     pelvis = scale * their_hips - world["pelvis"].apply(our_hips - body.joints[0])
@@ -63,10 +64,10 @@ def _along(chain: list[Rotation], share: float) -> Rotation:
     """The rotation part of the way along a chain, which lets any number of spine joints drive our three."""
     index, rest = divmod(round(share * (len(chain) - 1), 6), 1)
     start = chain[int(index)]
-    return start * (start.inv() * chain[int(index) + 1]) ** rest if rest else start
+    return composed(start, composed(start.inv(), chain[int(index) + 1]) ** rest) if rest else start
 
 
 def _following_the_arm(collar: Rotation, arm: Rotation, sign: float) -> Rotation:
     """A collar bone that drops and lifts with its arm. Left as in the T-pose, it would shrug whenever the arm hangs."""
-    lift = (collar.inv() * arm).apply([sign, 0, 0])[:, 1]
-    return collar * Rotation.from_rotvec(np.outer(lift, [0, 0, sign * COLLAR_SWING]))
+    lift = composed(collar.inv(), arm).apply([sign, 0, 0])[:, 1]
+    return composed(collar, Rotation.from_rotvec(np.outer(lift, [0, 0, sign * COLLAR_SWING])))

@@ -15,8 +15,9 @@ import numpy as np
 
 from fleshfit.body.loading import load_model
 from fleshfit.body.stored import Body, load_body, save_body
+from fleshfit.core.archives import read_arrays
 from fleshfit.core.errors import FileError, FleshfitError
-from fleshfit.core.files import write_json
+from fleshfit.core.files import PathLike, write_json
 from fleshfit.pipeline.exports.formats import floor_lift
 
 PROTOCOL = 1
@@ -33,7 +34,7 @@ def avatar(folder: Path, source: str, path: str, measurements: str, sex: str | N
     from fleshfit.tissue.parameters import PARAMETERS, UNITS
 
     body, doubt = (
-        (load_body(path, model), "") if source == "body" else _new_body(source, path, measurements, sex, model)
+        (_saved_body(path, model), "") if source == "body" else _new_body(source, path, measurements, sex, model)
     )
     save_body(folder / "body.npz", body)
     suggestion = suggest_tissue(body)
@@ -46,6 +47,11 @@ def avatar(folder: Path, source: str, path: str, measurements: str, sex: str | N
         "motions": list(BUILTIN),
         "warning": "; ".join(filter(None, [doubt, suggestion.report().get("tissue_warning")])),
     }
+
+
+def _saved_body(path: PathLike, model: str | None) -> Body:
+    """A body on the open model stays usable after the user has set a model file of their own."""
+    return load_body(path, model if read_arrays(path, ["model_file"]) else None)
 
 
 def _new_body(source: str, path: str, measurements: str, sex: str | None, model: str | None) -> tuple[Body, str | None]:
@@ -102,7 +108,7 @@ def simulation(
     from fleshfit.tissue.flesh import make_flesh
     from fleshfit.tissue.parameters import UNITS, Tissue
 
-    body = load_body(folder / "body.npz", model)
+    body = _saved_body(folder / "body.npz", model)
     clip = load_motion(motion, body.shaped, joint_map=joint_map).trimmed(*span)
     if (count := len(clip.times(frame_rate))) > MAX_FRAMES:
         raise FleshfitError(

@@ -36,7 +36,7 @@ class GifWriter:
     def finish(self, variance_mm: np.ndarray) -> None:
         mean = sum(displacement.astype(np.float32) for displacement in self._displacements) / len(self._skins)
         distances = np.array([1000 * np.linalg.norm(moved - mean, axis=1) for moved in self._displacements])
-        top = max(float(f"{np.percentile(distances[:, ::5], 99.7):.2g}"), 1.0)
+        top = max(float(f"{np.percentile(distances[:, ::5], 99.97):.2g}"), 1.0)
         outline = np.array([skin[::7] for skin in self._skins])
         cameras = [Camera.framing(outline, azimuth, 5, SIZE) for azimuth in AZIMUTHS]
         legend = _legend(sum(camera.width for camera in cameras), top)
