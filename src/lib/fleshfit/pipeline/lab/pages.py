@@ -23,11 +23,11 @@ def render(template: str, **values: Any) -> str:
 
 
 def verdict_html(folder: Path) -> str:
-    return render("verdict", name=folder.name, fit=_report(folder), picture=_inlined(folder / "preview.png"))
+    return render("verdict", name=folder.name, fit=report_in(folder), picture=_inlined(folder / "preview.png"))
 
 
 def measurements_html(folder: Path) -> str:
-    fit = _report(folder)
+    fit = report_in(folder)
     rows = [
         (*column.rsplit("_", 1), value, fit["marks"].get(column, ""))
         for column, value in fit.get("measurements", {}).items()
@@ -36,14 +36,14 @@ def measurements_html(folder: Path) -> str:
 
 
 def flesh_html(folder: Path) -> str:
-    return render("flesh", flesh=_report(folder / FLESH), picture=_inlined(folder / COLORMAP))
+    return render("flesh", flesh=report_in(folder / FLESH), picture=_inlined(folder / COLORMAP))
 
 
 def contact_sheet_html(results: Sequence[Any], notes: Sequence[str]) -> str:
     return render("contact_sheet", results=results, notes=notes, page=PAGE, colormap=COLORMAP)
 
 
-def _report(folder: Path) -> dict[str, Any]:
+def report_in(folder: Path) -> dict[str, Any]:
     path = folder / "report.json"
     return json.loads(path.read_bytes()) if path.is_file() else {}
 

@@ -1,0 +1,59 @@
+"""Hold rebuilt reports to the committed ones: python .ci/compare_reports.py COMMITTED REBUILT.
+
+Both must have the same files. Numbers in metrics and tables must agree, timings apart; pictures are not compared.
+"""
+
+import csv
+import json
+import math
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+# Fits and float32 simulations stop at slightly different points on different processors.
+RELATIVE, ABSOLUTE = 0.05, 0.02
+TIMINGS = ("seconds", "speed")
+
+
+def leaves(value: Any, where: str) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict | list):
+        for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+            if not any(word in str(key) for word in TIMINGS):
+                yield from leaves(part, f"{where}/{key}")
+    else:
+        yield where, value
+
+
+def entries(folder: Path) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for path in sorted(folder.rglob("*.*")):
+        name = path.relative_to(folder).as_posix()
+        if path.suffix == ".json":
+            found.update(leaves(json.loads(path.read_bytes()), name))
+        elif path.suffix == ".csv":
+            found.update(leaves(list(csv.DictReader(path.read_text("utf-8-sig").splitlines())), name))
+        else:
+            found[name] = "a file"
+    return found
+
+
+def agree(committed: Any, rebuilt: Any) -> bool:
+    try:
+        return committed == rebuilt or math.isclose(
+            float(committed), float(rebuilt), rel_tol=RELATIVE, abs_tol=ABSOLUTE
+        )
+    except (TypeError, ValueError):
+        return False
+
+
+def main() -> None:
+    committed, rebuilt = (entries(Path(folder)) for folder in sys.argv[1:])
+    pairs = {key: (committed.get(key, "nothing"), rebuilt.get(key, "nothing")) for key in committed | rebuilt}
+    differences = [f"{key}: was {old}, is {new}" for key, (old, new) in pairs.items() if not agree(old, new)]
+    print(*differences, f"{len(pairs)} entries of the reports compared, {len(differences)} differ", sep="\n")
+    sys.exit(bool(differences))
+
+
+if __name__ == "__main__":
+    main()
