@@ -10,8 +10,9 @@ from contextlib import chdir
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import polyscope as ps
 
-from fleshfit.view.studio.display import open_display
+from fleshfit.view.studio.display import WINDOW_SIZE, open_display
 from fleshfit.view.studio.session import Session
 from fleshfit.view.studio.subject import measured_subject
 from fleshfit.view.studio.window import Window
@@ -62,8 +63,10 @@ def main() -> None:
     parser.add_argument("--no-drawing", action="store_true", help="use Polyscope's back end that draws nothing")
     parser.add_argument("--frames", type=int, help="of each motion (default: all)")
     parser.add_argument("--motions", nargs="+", default=["jump", "run", "jumping_jacks"], help="names, or full paths")
+    parser.add_argument("--size", type=int, nargs=2, default=WINDOW_SIZE, help="of the window")
     options = parser.parse_args()
     open_display("openGL_mock" if options.no_drawing else "openGL3_glfw")
+    ps.set_window_size(*options.size)
     for name, (measurements, sex) in BODIES.items():
         print(name)
         with TemporaryDirectory() as scratch, chdir(scratch):

@@ -26,6 +26,7 @@ def open_display(backend: Backend = "openGL3_glfw") -> None:
     try:
         ps.init(backend)
     except RuntimeError as error:
+        ps.init("openGL_mock")  # or its handler at exit complains that it never started
         raise FleshfitError(
             f"the studio needs a display with OpenGL 3.3, and none could be opened; {_INSTEAD}"
         ) from error

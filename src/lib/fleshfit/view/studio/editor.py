@@ -120,10 +120,11 @@ class Editor:
         faces = body.model.faces.astype(np.int64)
         if self.cut:
             faces = faces[(self.cut.heights(body.vertices)[faces] < 0).any(axis=1)]
-        hits = igl.ray_mesh_intersect(origin - self.shift, np.array(direction, float), skin, faces, True)
+        hits = igl.ray_mesh_intersect(origin - self.shift, np.array(direction, float), skin, faces)
+        hits = [hit for hit in hits if hit[3] > 0]  # it also reports those behind the origin
         if not hits:
             return None
-        face, u, v, _ = hits[0]
+        face, u, v, _ = min(hits, key=lambda hit: hit[3])
         return int(faces[face, np.argmax([1 - u - v, u, v])])
 
     @cached_property

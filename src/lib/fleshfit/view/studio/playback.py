@@ -42,7 +42,10 @@ class Playback:
         if not (self.playing or self._settling > 0):
             return
         with self._pausing_on_failure():
+            if self.simulator.material is not self.flesh.material:  # the last edit found no equilibrium
+                self.set_tissue(self.flesh.tissue)
             if self.playing and (self._held_at is not None or self.simulator.step_index >= self._last_step):
+                self._interrupt()
                 self._restart(self.motion, self._held_at or 0.0)
             elif not self.playing and self._held_at is None:
                 self._hold_pose()
@@ -63,7 +66,7 @@ class Playback:
         """A new material takes over in mid-motion. A new thickness is a new layer, which starts in equilibrium."""
         self.flesh, old = self.flesh.with_tissue(tissue), self.simulator
         self._forget_colormap()
-        if self.flesh.layer is old.layer:
+        if self.flesh.layer is old.layer and old.step_index > 0:
             old.set_material(self.flesh.material)
             return
         with self._pausing_on_failure():
@@ -110,7 +113,7 @@ class Playback:
         self.frame = self.simulator.frame
 
     def _interrupt(self) -> None:
-        """A colormap is of one unbroken pass over the clip."""
+        """Only an unbroken pass from the clip's start makes a whole colormap: the one that `simulate` gives."""
         if self.colormap_progress < 1:
             self._forget_colormap()
 

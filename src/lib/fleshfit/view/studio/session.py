@@ -98,7 +98,8 @@ class Session:
         """Raises `WouldReplace` rather than replace tissue that it did not write."""
         store, path = self.editor.store, path if path.suffix else path.with_name(f"{path.name}.toml")
         store.save(self.editor.draft.tissue, path, replace)
-        self.tell(f"Saved. Next: {store.command('simulate', path, self.motion, '--out', 'simulated')}")
+        mapped = ["--joint-map", str(self.options.joint_map)] if self.options.joint_map else []
+        self.tell(f"Saved. Next: {store.command('simulate', path, self.motion, *mapped, '--out', 'simulated')}")
 
     def add_as_reference(self, path: Path, name: str) -> None:
         if not name.strip():

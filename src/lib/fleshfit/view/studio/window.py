@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import polyscope as ps
 import polyscope.imgui as ui
+from threadpoolctl import ThreadpoolController
 
 from fleshfit.view.studio.file_panel import FilePanel
 from fleshfit.view.studio.flesh_panel import flesh_panel
@@ -37,6 +38,7 @@ class Window:
         self._editor: object = None
         self._tab = FLESH
         self._t_pose, self._dragging, self._applied = False, False, 0.0
+        self._threads = ThreadpoolController()
         ps.set_user_callback(self._build)
         ps.set_files_dropped_callback(self._dropped)
 
@@ -47,6 +49,10 @@ class Window:
             time.sleep(max(began + FRAME_SECONDS - time.perf_counter(), 0))
 
     def tick(self) -> None:
+        with self._threads.limit(limits=1):  # a second BLAS thread would spin between frames
+            self._tick()
+
+    def _tick(self) -> None:
         session = self.session
         if self._jobs:
             ps.frame_tick()
