@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from fleshfit.core.jobs import map_jobs
+from fleshfit.tissue.interpolation import METHODS
 from fleshfit.tissue.study import StudySettings, held_out_study, summary
 
 TARGET_RATIO = 0.5
@@ -15,6 +16,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bodies", type=int, default=30)
     parser.add_argument("--counts", type=int, nargs="+", default=[8, 32], help="numbers of references to simulate")
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS, help="methods to simulate")
     parser.add_argument("--csv", help="where to save the row of each body and case")
     parser.add_argument("--cluster", help="a Dask scheduler's address")
     parser.add_argument("--workers", type=int)
@@ -25,6 +27,7 @@ def main() -> None:
         reference_counts=tuple(sorted({*StudySettings.reference_counts, *options.counts})),
         simulated_bodies=options.bodies,
         simulated_counts=tuple(options.counts),
+        simulated_methods=tuple({*options.methods, "mahalanobis", "regression"}),
     )
     study = held_out_study(settings, partial(map_jobs, cluster=options.cluster, workers=options.workers))
     if options.csv:

@@ -2,8 +2,10 @@
 
     k(x, x') = trend (1 + x·x') + bend exp(−|x − x'|² / 2ℓ²) + own exp(−|x − x'|² / 2ℓ₀²)
 
-x is the shape's skin coordinates. The linear term reaches outside the references. The last term is what belongs to one
-subject alone: ℓ₀ is a few millimetres, so it acts as noise for other bodies, and a reference still gets its own values.
+x is the shape's skin coordinates, with the first component, mostly height, cut down to the size of the second: it would
+swamp the rest, and says little about tissue. The linear term reaches outside the references. The last term is what
+belongs to one subject alone: ℓ₀ is a few millimetres, so it acts as noise for other bodies, and a reference still gets
+its own values.
 
 scikit-learn chooses trend, bend, ℓ and own by marginal likelihood. It takes seconds to import, so the four numbers are
 kept in the cache folder, and prediction needs only NumPy.
@@ -22,7 +24,7 @@ from fleshfit.tissue.distance import skin_coordinates
 if TYPE_CHECKING:
     from sklearn.gaussian_process import GaussianProcessRegressor
 
-_UNIT = 0.05  # metres of skin distance, about the spread of real people
+_UNIT = 0.025  # metres of skin distance, about the spread of real people
 _OWN_LENGTH = 0.003 / _UNIT
 _JITTER = 1e-8
 _MAX_TUNING_SUBJECTS = 150  # scikit-learn's gradient needs subjects² x outputs of memory
@@ -55,7 +57,10 @@ class Regression:
         self._covariance = self.kernel(self.inputs, self.inputs) + _JITTER * np.eye(len(betas))
 
     def coordinates(self, betas: np.ndarray) -> np.ndarray:
-        return skin_coordinates(np.atleast_2d(betas) - self._centre) / _UNIT
+        changes = np.atleast_2d(betas) - self._centre
+        first, second = np.linalg.norm(skin_coordinates(np.eye(2, changes.shape[1])), axis=1)
+        changes[:, 0] *= second / first
+        return skin_coordinates(changes) / _UNIT
 
     def predict(self, betas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The median values for one shape, and the standard deviations of their logarithms."""
