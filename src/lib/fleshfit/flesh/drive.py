@@ -31,12 +31,25 @@ class Drive(NamedTuple):
 
 
 def drives(layer: Layer, motion: Motion, step: float, first: int = 0) -> Iterator[Drive]:
-    """The drive at times `first` x `step` and on, without end. s̈ is the central second difference of s."""
-    skinned = _skinned(layer, motion, step, first - 1)
+    """The drive at times `first` x `step` and on, without end.
+
+    s̈ is the central second difference of s. A clip's first and last steps take that of their neighbour, since beyond
+    its ends the body is coming to a halt, which is no part of the motion.
+    """
+    second, last = max(first, 1), steps_in(motion, step)
+    skinned = _skinned(layer, motion, step, second - 1)
     before, now = next(skinned), next(skinned)
-    for after in skinned:
-        yield now._replace(accelerations=(after.positions - 2 * now.positions + before.positions) / step**2)
+    for index, after in enumerate(skinned, second):
+        if index == second or index != last:
+            accelerations = (after.positions - 2 * now.positions + before.positions) / step**2
+        if index == 1 and first == 0:
+            yield before._replace(accelerations=accelerations)
+        yield now._replace(accelerations=accelerations)
         before, now = now, after
+
+
+def steps_in(motion: Motion, step: float) -> int:
+    return int(motion.duration / step + 1e-6)
 
 
 def _skinned(layer: Layer, motion: Motion, step: float, first: int) -> Iterator[Drive]:

@@ -21,8 +21,7 @@ from fleshfit.flesh.triples import HALF, ONE, add_to, dot, dots, kernel, mix, re
 
 # A new factor costs about four iterations. A search that is slow in spite of new factors is given longer runs.
 FIRST_RUN, LONGEST_RUN = 4, 30
-HARD_STEP = 5  # iterations, after which the next step starts with a new factor
-STEPS_PER_FACTOR = 16
+STEPS_PER_FACTOR = 16  # at most: a factor from a stiffened state would understate the error
 
 
 class _Elastic(NamedTuple):
@@ -62,7 +61,7 @@ class FastSolver:
             spent += iterations
             if converged:
                 self._factor_age += 1
-                if spent < HARD_STEP and self._factor_age < STEPS_PER_FACTOR:
+                if self._factor_age < STEPS_PER_FACTOR:
                     self._factor = factor
                 return Solution(elements.unpack(guess + point.x).astype(float), point.inverted, spent)
         return Solution(None, point.inverted, spent)
@@ -76,7 +75,7 @@ class FastSolver:
 
     def _elastic(self, u: np.ndarray) -> _Elastic:
         """A step starts where the last one ended, so its first evaluation is free."""
-        if self._last is None or u[0] != self._last.u[0] or not np.array_equal(u, self._last.u):
+        if self._last is None or not np.array_equal(u, self._last.u):
             elements, gradient = self._elements, np.zeros_like(u)
             self._last = _Elastic(
                 u, gradient, *fung.add_elastic_gradient(elements.blocks, elements.corners, u, gradient)

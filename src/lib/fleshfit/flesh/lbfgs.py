@@ -64,7 +64,7 @@ def _line_search(
         if rise <= -1e-4 * length * decrement:
             return trial
         lowest = length * decrement / (2 * (rise + length * decrement))  # of the parabola
-        length *= lowest if lowest > 0.1 else 0.1
+        length *= lowest if lowest > 0.2 else 0.2
     return None
 
 

@@ -136,7 +136,7 @@ class Plane(_Obstacle):
 
 @dataclass(frozen=True, eq=False)
 class Belt:
-    """A stiff band, shorter than the girth under it, that moves with the body. It spans hollows, as a real one does."""
+    """A band, shorter than the girth under it, that moves with the body. It spans hollows, as a real one does."""
 
     tightening: float = 0.06  # m taken off the girth
     height: float | None = None  # Y in the T-pose; by default that of the lowest spine joint
@@ -144,7 +144,7 @@ class Belt:
 
     def __post_init__(self) -> None:
         _check_length("tightening", self.tightening, 0, 0.5)
-        _check_length("width", self.width, 0.01, 0.5)
+        _check_length("width", self.width, 0.02, 0.5)
         _check_length("height", self.height or 0, -2.5, 2.5)
 
     def half_spaces(self, skin: Skin, drive: Drive, displacement: np.ndarray) -> HalfSpaces:
@@ -160,13 +160,22 @@ class Belt:
         height = skin.body.joints[JOINT_INDEX["spine1"], 1] if self.height is None else self.height
         outside = np.maximum(np.abs(skin.rest[:, 1] - height) - self.width / 2, 0)
         near = np.flatnonzero(outside < 1.5 * BELT_EDGE_RADIUS)
-        if len(near) < 8:
-            raise FleshfitError(f"a belt at height {height:g} m goes round no flesh")
-        planes = ConvexHull(skin.rest[near], qhull_options="QJ").equations
-        planes = planes[np.abs(planes[:, 1]) < 0.7]  # not the lid and the base
-        heights = skin.rest[near] @ planes[:, :3].T + planes[:, 3]
-        gaps = heights.max(axis=1) + self.tightening / (2 * np.pi) - outside[near] ** 2 / (2 * BELT_EDGE_RADIUS)
-        return near, -planes[heights.argmax(axis=1), :3], gaps
+        if len(near) == 0:
+            raise FleshfitError("the belt's height is one where the body has no soft flesh")
+        edges = skin.body.vertices[skin.body.model.faces[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2)]
+        edges = edges[np.abs(edges[:, 0, 1] - height) < self.width + 0.1]
+        inward, hollows = map(np.array, zip(*(_under_tape(edges, point) for point in skin.rest[near]), strict=True))
+        return near, inward, self.tightening / (2 * np.pi) - hollows - outside[near] ** 2 / (2 * BELT_EDGE_RADIUS)
+
+
+def _under_tape(edges: np.ndarray, point: np.ndarray) -> tuple[np.ndarray, float]:
+    """For a tape round the skin's `edges` (edges, 2, 3) at a point's height: its inward normal and its distance there."""
+    start, end = edges[(edges[:, 0, 1] <= point[1]) & (point[1] < edges[:, 1, 1])].transpose(1, 0, 2)
+    section = start + (end - start) * (point[1] - start[:, 1:2]) / (end - start)[:, 1:2]
+    sides = ConvexHull(section[:, ::2]).equations
+    outward = sides[:, :2] @ point[::2] + sides[:, 2]
+    x, z, _ = sides[outward.argmax()]
+    return np.array([-x, 0, -z]), -outward.max()
 
 
 def _numbers(name: str, values: ArrayLike) -> np.ndarray:

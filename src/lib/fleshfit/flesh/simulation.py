@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fleshfit.core.errors import FleshfitError
+from fleshfit.flesh.drive import steps_in
 from fleshfit.flesh.frames import Frame
 from fleshfit.flesh.layer.mesh import Layer
 from fleshfit.flesh.loads import Load
@@ -69,7 +70,7 @@ def simulate(
     simulator = Simulator(layer, material, motion, settings, loads)
     on_frame(simulator.frame)
     try:
-        for _ in range(int(motion.duration / simulator.settings.step_seconds + 1e-6)):
+        for _ in range(steps_in(motion, simulator.settings.step_seconds)):
             simulator.step()
             if simulator.step_index % simulator.settings.steps_per_frame == 0:
                 on_frame(simulator.frame)
