@@ -29,7 +29,7 @@ def test_the_tour_without_a_display(root):
 
 def test_the_tour_in_a_real_window_with_a_real_mouse(root):
     needs("xvfb-run", "xauth", "xdotool")
-    screen = ("xvfb-run", "-a", "-s", "-screen 0 1280x720x24")
+    screen = ("xvfb-run", "-a", "-s", "-screen 0 1320x760x24")
     # Mesa's threads only wait for each other beside other tests.
     result = run(*screen, sys.executable, root / "tests/studio_tour.py", "real", LP_NUM_THREADS="0")
     assert result.stdout.strip() == "toured", result.stdout + result.stderr

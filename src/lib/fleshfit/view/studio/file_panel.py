@@ -4,12 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import polyscope.imgui as ui
-
 from fleshfit.body.model import SEXES
 from fleshfit.view.studio.session import Session, typed_path
 from fleshfit.view.studio.store import WouldReplace
-from fleshfit.view.studio.widgets import FAINT, WARNING, button, choice, legible, say
+from fleshfit.view.studio.widgets import FAINT, WARNING, button, choice, legible, say, ui
 
 _SEXES: dict[str | None, str] = {None: "either", **{sex: sex for sex in SEXES}}
 

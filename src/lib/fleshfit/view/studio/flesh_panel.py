@@ -2,15 +2,13 @@
 
 from pathlib import Path
 
-import polyscope.imgui as ui
-
 from fleshfit.tissue.control_points import POINT_NAMES
 from fleshfit.tissue.parameters import PARAMETERS
 from fleshfit.view.studio.colouring import COLOURINGS
 from fleshfit.view.studio.editor import Editor
 from fleshfit.view.studio.section import CUT_AXES, Cut
 from fleshfit.view.studio.session import Session
-from fleshfit.view.studio.widgets import FAINT, button, choice, colour_bar, legible, say
+from fleshfit.view.studio.widgets import FAINT, button, choice, colour_bar, legible, say, ui
 
 _SPEEDS = {1.0: "full", 0.5: "half", 0.25: "quarter"}
 _CUTS: dict[str | None, str] = {None: "none", **{direction: direction for direction in CUT_AXES}}
@@ -51,9 +49,10 @@ def _point(editor: Editor) -> None:
         shown, low, high = (each / parameter.unit for each in (value, parameter.low, parameter.high))
         # The point is part of the widget's identity, so that a value half typed cannot land on the next point.
         label = f"{legible(parameter.label)}##{editor.point}"
-        changed, shown = ui.SliderFloat(label, shown, low, high, "%.3f" if high < 1 else "%.2f", _SLIDER)
-        if changed:
-            draft.set(editor.point, parameter.name, shown * parameter.unit)
+        form = "%.3f" if high < 1 else "%.2f"
+        changed, wanted = ui.SliderFloat(label, shown, low, high, form, _SLIDER)
+        if changed and form % wanted != form % shown:  # a mere touch of the handle rounds the value
+            draft.set(editor.point, parameter.name, wanted * parameter.unit)
         interpolated = draft.interpolated[parameter.name][editor.index] / parameter.unit
         ui.SetItemTooltip(f"Interpolated: {interpolated:.3g}. Ctrl+click to type.")
     if button("Reset point", bool(draft.edited[editor.index])):

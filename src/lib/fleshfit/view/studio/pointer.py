@@ -2,9 +2,9 @@
 
 import numpy as np
 import polyscope as ps
-import polyscope.imgui as ui
 
 from fleshfit.view.studio.editor import Editor
+from fleshfit.view.studio.widgets import ui
 
 _LEFT, _RIGHT = 0, 1
 

@@ -1,10 +1,9 @@
 """The widgets for a scan, its fit and the tape."""
 
 import numpy as np
-import polyscope.imgui as ui
 
 from fleshfit.view.studio.survey_scene import SurveyScene
-from fleshfit.view.studio.widgets import colour_bar, legible, say
+from fleshfit.view.studio.widgets import colour_bar, legible, say, ui
 
 
 def survey_panel(scene: SurveyScene) -> bool:
@@ -17,7 +16,7 @@ def survey_panel(scene: SurveyScene) -> bool:
     scene.show_joints = ui.Checkbox("Joints", scene.show_joints)[1]
     t_pose = scene.subject.body.pose is not None and ui.Checkbox("T-pose, in which the tape measures", scene.t_pose)[1]
     if scene.colouring:
-        say(f"Scan to fit (mm): median {np.median(scene.colouring.on_skin):.1f}")
+        say(f"Scan to fit with offsets (mm): median {np.median(scene.colouring.on_skin):.1f}")
         colour_bar(scene.colouring)
     ui.BeginChild("readings", (0, -5 * ui.GetFontSize()))
     for name, reading in scene.survey.readings.items():

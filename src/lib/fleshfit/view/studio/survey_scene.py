@@ -39,7 +39,7 @@ class SurveyScene:
         self.parts["Tape"] = self._tape()
         for part in self.parts.values():
             part.set_enabled(True)
-        look_at_body(float(max(high[1] - low[1], 0.8 * (high[0] - low[0]))) + 0.1)
+        look_at_body(float(max(high[1] - low[1], 1.1 * (high[0] - low[0]))) + 0.1)
 
     def overlay(self) -> None:
         """The joints and the chosen line lie inside the body, so they are drawn over the picture."""

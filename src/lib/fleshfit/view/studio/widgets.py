@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import polyscope as ps
-import polyscope.imgui as ui
+from polyscope import imgui
 
 from fleshfit.view.studio.colouring import Colouring
 from fleshfit.view.studio.scene import palette
 
+ui: Any = imgui  # it ships without type stubs
 PLAIN, WARNING, FAINT = (1.0, 1.0, 1.0, 1.0), (1.0, 0.65, 0.45, 1.0), (0.75, 0.78, 0.8, 1.0)
 _BAR_STEPS = 32
 Value = TypeVar("Value")

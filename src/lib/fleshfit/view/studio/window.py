@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import polyscope as ps
-import polyscope.imgui as ui
 from threadpoolctl import ThreadpoolController
 
 from fleshfit.view.studio.file_panel import FilePanel
@@ -17,7 +16,7 @@ from fleshfit.view.studio.scene import Scene
 from fleshfit.view.studio.session import Session
 from fleshfit.view.studio.survey_panel import survey_panel
 from fleshfit.view.studio.survey_scene import SurveyScene
-from fleshfit.view.studio.widgets import FAINT, PLAIN, WARNING, say
+from fleshfit.view.studio.widgets import FAINT, PLAIN, WARNING, say, ui
 
 FRAME_SECONDS = 1 / 30
 DRAG_SECONDS = 0.2  # between updates of the simulation while a slider is dragged
