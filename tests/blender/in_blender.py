@@ -114,6 +114,8 @@ def use():
     tissue.active_point = tissue.points.find("calf")
     seen["selected"] = [each.name[:6] for each in avatar.children if each.select_get()]
 
+    tissue.motion, tissue.motion_path = "FILE", str(folder / "gone.bvh")
+    seen["no_motion"] = error_of(ops.simulate)
     tissue.motion = "run"
     ops.simulate()
     job, seen["busy"] = jobs.status.job, not ops.simulate.poll()

@@ -65,6 +65,7 @@ def test_a_wrong_python_gets_its_cause_and_the_cure(seen, case, cause):
 
 def test_the_librarys_errors_reach_the_user(seen):
     assert "did you mean height?" in str(seen["misspelt"])
+    assert "gone.bvh: no such file" in str(seen["no_motion"])
     assert any("Preferences" in call for call in seen["drawn_error"])
 
 

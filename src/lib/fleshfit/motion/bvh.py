@@ -105,7 +105,8 @@ def read_bvh(path: PathLike) -> Bvh:
 def _hierarchy(path: Path, lines: Iterator[str]) -> str:
     if next(lines, "").strip().upper() != "HIERARCHY":
         raise FileError(path, "not a BVH file in UTF-8 or ASCII: it does not start with HIERARCHY")
-    kept, size = [], 0
+    kept: list[str] = []
+    size = 0
     for line in lines:
         if line.strip().upper() == "MOTION":
             return "\n".join(kept)

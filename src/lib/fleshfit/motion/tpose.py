@@ -29,7 +29,8 @@ class TPose:
         self.unguided_collars: list[str] = []  # sides whose collar bone is missing, rigid, or of unknown T-pose
         self._bvh, self._rig, self._body = bvh, rig, body
         self._world, self._places = bvh.world({*rig.joints.values(), *rig.spine, *rig.neck})
-        self._zero = {joint: sum(bvh.position(j).mean(axis=0) for j in bvh.ancestry(joint)) for joint in self._places}
+        offsets = {joint: bvh.position(joint).mean(axis=0) for joint in self._places}
+        self._zero = {joint: np.sum([offsets[j] for j in bvh.ancestry(joint)], axis=0) for joint in offsets}
         self._is_human = _is_human(rig, self._zero)
         self._find_trunk()
         for side in ELBOW_HINGES:

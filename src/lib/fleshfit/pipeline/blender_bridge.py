@@ -78,7 +78,7 @@ def cube(folder: Path, values: list[float], frame_rate: float) -> Reply:
     from fleshfit.flesh.specimens import preview_cube
     from fleshfit.tissue.parameters import UNITS
 
-    *material, thickness = values * UNITS
+    *material, thickness = UNITS * values
     frames, faces = preview_cube(Material(*material), thickness, frame_rate)
     return {"frames": frames / thickness, "faces": faces}
 
@@ -87,7 +87,7 @@ def tissue(folder: Path, values: list[list[float]], path: str) -> Reply:
     from fleshfit.tissue.files import save_tissue
     from fleshfit.tissue.parameters import UNITS, Tissue
 
-    save_tissue(path, Tissue(values * UNITS))
+    save_tissue(path, Tissue(UNITS * values))
     return {}
 
 
@@ -115,7 +115,7 @@ def simulation(
             f"{clip.name} has {count:,} frames, and the add-on stores up to {MAX_FRAMES:,}: set From and To, or use "
             "fleshfit simulate --export pc2"
         )
-    flesh = make_flesh(body, Tissue(values * UNITS))
+    flesh = make_flesh(body, Tissue(UNITS * values))
     skins, lift = np.empty((count, *body.shaped.vertices.shape), np.float32), floor_lift(body.shaped)
     reported, warning = 0.0, ""
 

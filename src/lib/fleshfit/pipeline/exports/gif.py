@@ -50,7 +50,7 @@ class GifWriter:
 
         # One palette, from a calm, a middling and a lively frame, keeps the colours from flickering.
         samples = np.argsort(distances.mean(axis=1))[[0, len(distances) // 2, -1]]
-        palette = Image.fromarray(np.vstack([picture(index) for index in samples])).quantize(255)
+        palette = Image.fromarray(np.vstack([np.asarray(picture(index)) for index in samples])).quantize(255)
         pictures = (picture(i).quantize(palette=palette, dither=Image.Dither.NONE) for i in range(len(distances)))
         # Delays count in hundredths of a second; rounding the running total keeps the speed true.
         delays = 10 * np.diff(np.round(100 * self._seconds * np.arange(len(distances) + 1))).astype(int)
