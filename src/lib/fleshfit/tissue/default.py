@@ -68,7 +68,7 @@ def suggest_tissue(body: Body, settings: TissueSettings | None = None) -> Sugges
     return Suggestion(
         tissue=interpolator.tissue(betas, settings.method),
         settings=settings,
-        nearest=interpolator.references[distances.argmin()].name,
+        nearest=interpolator.references[int(distances.argmin())].name,
         distance=float(distances.min()),
         log_deviations=interpolator.regression.predict(betas)[1] if settings.method == "regression" else None,
     )

@@ -58,7 +58,9 @@ def parse_document(path: PathLike, text: str, kind: str, content: str) -> Any:
     if document.get("format") != f"fleshfit {kind}":
         raise FileError(path, f'not a fleshfit {kind} file: it lacks the line format = "fleshfit {kind}"')
     if (version := document.get("format_version")) != FORMAT_VERSION:
-        raise FileError(path, f"has format version {version!r:.20}, and this fleshfit reads {FORMAT_VERSION}")
+        raise FileError(
+            path, f"has format version {version!r:.20}; this fleshfit reads only the number {FORMAT_VERSION}"
+        )
     if document.get("columns") != COLUMNS:
         raise FileError(path, f"columns must be {', '.join(COLUMNS)}, in that order")
     if content not in document:

@@ -13,11 +13,13 @@ kept in the cache folder, and prediction needs only NumPy.
 
 import hashlib
 import warnings
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from fleshfit.core.archives import read_arrays, write_arrays
+from fleshfit.core.errors import FileError
 from fleshfit.core.files import cache_folder
 from fleshfit.tissue.distance import skin_coordinates
 
@@ -100,6 +102,9 @@ def _tuned_kernel(inputs: np.ndarray, targets: np.ndarray) -> Kernel:
 def _cached_kernel(inputs: np.ndarray, targets: np.ndarray) -> Kernel:
     data = np.round(np.hstack([inputs, targets]) * 1e4).astype(np.int64)
     path = cache_folder() / "regression" / f"{hashlib.sha256(data.tobytes()).hexdigest()[:16]}_{_CACHE_VERSION}.npz"
-    if not path.is_file():
-        write_arrays(path, {"kernel": _tuned_kernel(inputs, targets)})
-    return Kernel(*read_arrays(path)["kernel"])
+    if path.is_file():
+        return Kernel(*read_arrays(path)["kernel"])
+    kernel = _tuned_kernel(inputs, targets)
+    with suppress(FileError):  # without a cache, the next start is only slower
+        write_arrays(path, {"kernel": kernel})
+    return kernel
