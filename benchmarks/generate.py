@@ -30,7 +30,7 @@ def through_command(survey: Survey, rows: np.ndarray, wanted: Columns) -> tuple[
     """The betas that the command wrote, and its seconds."""
     with tempfile.TemporaryDirectory() as folder:
         table, out = Path(folder, "people.csv"), Path(folder, "out")
-        people = [(survey.ids[row], {name: column[row] for name, column in wanted.items()}) for row in rows]
+        people = [(survey.ids[row], {name: float(column[row]) for name, column in wanted.items()}) for row in rows]
         write_measurement_table(table, people, [{"sex": sex} for sex in survey.sex[rows]])
         start = time.perf_counter()
         subprocess.run([sys.executable, "-m", "fleshfit", "generate", "--table", table, "--out", out], check=False)

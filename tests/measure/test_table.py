@@ -22,7 +22,8 @@ def read(tmp_path, content, **options):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r").replace(",", "\t"),
-        "sep=;\nStudy 7; heights\n\nName;Gender;Stature (cm);Bust [mm];Weight kg;\nAnna;F;167,5;1.010,5;61,5\nBjörn;;181;-;80\n;;;\n",
+        "sep=;\nStudy 7; heights\n\nName;Gender;Stature (cm);Bust [mm];Weight kg;\n"
+        "Anna;F;167,5;1.010,5;61,5\nBjörn;;181;-;80\n;;;\n",
         'ID, Sex, Height, Chest, Weight\n,,cm,mm,kg\n Anna , f, 167.5, "1,010.5", 61.5\nBjörn, n/a, 181, NaN, 80\n',
         "id,sex,height,chest,weight\nAnna,w,1.675,101.05 cm,61.5kg\nBjo\u0308rn,,1.81,,80 kg\nTotal,,3.485,,141.5\n",
     ],

@@ -22,7 +22,8 @@ def download(
     from fleshfit.pipeline.download import GITHUB, catalogue, fetch_all
 
     folder, entries = out or public_folder(), catalogue(groups)
-    credits, failures = {}, 0
+    credits: dict[str, None] = {}
+    failures = 0
     for entry, problem in fetch_all(entries, folder, source or GITHUB):
         if problem:
             print(f"error: {entry.name}: {problem}", file=sys.stderr)

@@ -18,6 +18,9 @@ class Reading(NamedTuple):
     vertex_ids: np.ndarray  # (n,), with repeats
     gradient: np.ndarray  # (n, 3)
 
+    def times(self, factor: float) -> Reading:
+        return Reading(factor * self.value, self.vertex_ids, factor * self.gradient)
+
 
 @dataclass(frozen=True, eq=False)
 class Line:

@@ -147,6 +147,7 @@ def column_values(values: Mapping[str, float], definitions: Definitions | None =
 def _split(text: str, definition: Definition) -> tuple[list[float], str | None]:
     """The ways to read the number, and the unit beside it."""
     plain = unicodedata.normalize("NFKC", text[:100].translate(_TYPOGRAPHY)).strip().lower()
+    unit: str | None
     if feet := re.fullmatch(r"(\d) ?(?:'|ft|feet|foot)(?:[ -]*(1[01]|\d)([.,]\d+)? ?(?:\"|''|in|inches)?)?", plain):
         numbers, unit = [12 * int(feet[1]) + float((feet[2] or "0") + (feet[3] or "").replace(",", "."))], "in"
     elif stones := re.fullmatch(r"(\d\d?) ?(?:st|stone)(?: ?(1[0-3]|\d) ?(?:lbs?)?)?", plain):

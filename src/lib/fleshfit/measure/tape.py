@@ -66,12 +66,8 @@ class Tape:
         """One body's values, each with its gradient with respect to the vertices."""
         vertices = self._checked(vertices)
         unscaled = {gauge: gauge.read(vertices) for gauge in dict.fromkeys(self.gauges.values())}
-        return [
-            reading
-            if density is None
-            else Reading(density * reading.value, reading.vertex_ids, density * reading.gradient)
-            for reading, density in zip(map(unscaled.get, self.gauges.values()), self._densities)
-        ]
+        readings = [unscaled[gauge] for gauge in self.gauges.values()]
+        return [reading.times(density) if density else reading for reading, density in zip(readings, self._densities)]
 
     def vertex_jacobian(self, vertices: np.ndarray) -> tuple[np.ndarray, Any]:
         """The values, and their derivatives as a SciPy sparse matrix (names, 3 * vertices)."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -26,7 +27,7 @@ def draw_tape(ax: Axes, tape: Tape, vertices: np.ndarray, camera: Camera, title:
         definition = tape.definitions.measurements[name]
         if len(trace) == 0:
             continue
-        style = {"color": _COLOURS[definition.kind], "scalex": False, "scaley": False}
+        style: dict[str, Any] = {"color": _COLOURS[definition.kind], "scalex": False, "scaley": False}
         if definition.along is not None:
             # What counts is the distance along one axis; a dotted line leads on to the point itself.
             axis = np.array(AXES[definition.along])

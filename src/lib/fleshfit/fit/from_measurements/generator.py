@@ -111,7 +111,8 @@ class Generator:
             reason = f"{name} {asked} {self._cause(name, wanted, possible, sex)} (nearest possible: {nearest})"
             offset = self.populations[sex or SEXES[0]].ansur_offsets.get(name, 0)
             if abs(offset) > _OFFSET_WORTH_A_HINT and offset * (wanted[name] - reached[name]) < 0:
-                reason += f"; here it reads about {shown(abs(offset), 'length')} {'less' if offset < 0 else 'more'} than by hand"
+                direction = "less" if offset < 0 else "more"
+                reason += f"; here it reads about {shown(abs(offset), 'length')} {direction} than by hand"
             reasons.append(reason)
         if rest := missed[_NAMED_AT_MOST:]:
             reasons.append(f"also not met: {', '.join(rest)}")

@@ -20,7 +20,7 @@ def generate_by_patent(
     settings: GenerationSettings | None = None,
     definitions: Definitions | None = None,
 ) -> Body:
-    """Nothing keeps the result human: it is for the patent's tables. Use `model.truncated(10)` for its ten components."""
+    """Nothing keeps the result human. Pass `model.truncated(10)` for the patent's ten components."""
     settings = settings or GenerationSettings()
     tape = Tape(model, definitions).only(list(wanted))
     targets = np.array(list(wanted.values()))
