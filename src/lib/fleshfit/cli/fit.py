@@ -37,7 +37,7 @@ def fit(
     from fleshfit.measure.quantities import parse_measurements
     from fleshfit.pipeline.exports.formats import BODY_FORMATS, chosen
     from fleshfit.pipeline.fit_batch import FitJob, fit_all, folders_for, model_once, with_table
-    from fleshfit.pipeline.fit_output import write_fit_table
+    from fleshfit.pipeline.fit_output import TABLE, keep_other_table, write_fit_table
 
     scans = list({scan.resolve(): scan for scan in scans}.values())
     known = Known(parse_measurements(measure), sex, unit, up, facing)
@@ -48,8 +48,11 @@ def fit(
         FitJob(scan, folder, known, model, method, exports, openpose=openpose)
         for scan, folder in zip(scans, folders, strict=True)
     ]
+    jobs = with_table(jobs, table) if table else jobs
+    if copy := keep_other_table(out):
+        print(f"{out / TABLE} will be replaced; it was copied to {copy}")
     failures = 0
-    for job, outcome in fit_all(with_table(jobs, table) if table else jobs, workers, cluster):
+    for job, outcome in fit_all(jobs, workers, cluster):
         if outcome.status == FAILED:
             failures += 1
             print(f"error: {job.scan}: {outcome.summary}", file=sys.stderr)

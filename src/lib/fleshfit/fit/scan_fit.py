@@ -34,7 +34,6 @@ from fleshfit.measure.tape import Tape
 from fleshfit.scan.reading import Scan, read_scan
 
 _RESCALINGS = 3
-_RESCALING_STEPS = 3
 _SAME_SCALE = 5e-4
 
 
@@ -68,7 +67,7 @@ def fit_scan(
         return ScanFit(verdict.FAILED, str(error), time.perf_counter() - began)
     puppet, cloud, state, offsets = free.puppet, free.cloud, free.state, None
     if known.measurements:
-        state = fine_fit(puppet, cloud, state, settings, given, warm=True)[-1]
+        state = given.imposed(puppet, fine_fit(puppet, cloud, state, _brief(settings, 5), given, warm=True)[-1])
     if settings.offsets:
         offsets = free_offsets(puppet, cloud, state, settings.offset_smoothing)
         offsets = given.kept_by(puppet, state.betas, offsets) if known.measurements else offsets
@@ -94,9 +93,12 @@ def locate(scan: Scan, model: BodyModel, known: Known, settings: FitSettings) ->
         if abs(scale.metres / metres - 1) < _SAME_SCALE or attempt == _RESCALINGS:
             break
         state, metres = _resized(puppet, state, scale.metres / metres), scale.metres
-        brief = replace(settings, iterations=_RESCALING_STEPS)
-        state = fine_fit(puppet, subject.cloud.scaled(metres), state, brief, warm=True)[-1]
+        state = fine_fit(puppet, subject.cloud.scaled(metres), state, _brief(settings, 3), warm=True)[-1]
     return Located(puppet, subject, scale, subject.cloud.scaled(scale.metres), state)
+
+
+def _brief(settings: FitSettings, steps: int) -> FitSettings:
+    return replace(settings, iterations=min(steps, settings.iterations))
 
 
 def _refuse_if_no_person(puppet: Puppet, cloud: Cloud, state: State) -> None:

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from fleshfit.fit.evidence import FAR, Evidence
+from fleshfit.fit.evidence import Evidence
 from fleshfit.fit.settings import FitSettings
-from fleshfit.measure.quantities import column_values
+from fleshfit.measure.definitions import load_definitions
+from fleshfit.measure.quantities import shown
 
 OK, POOR, FAILED = "ok", "poor", "failed"
 _HOPELESS_DISTANCE = 0.015
@@ -21,6 +22,7 @@ _SURPRISE = 3.0
 _PAST_LIMITS = np.radians(12)
 _RIVAL = 0.4
 _CONFLICT = 0.06
+_CONFLICT_SLACK = 0.01  # m
 _HEIGHT_CONFLICT = 0.025
 
 
@@ -37,30 +39,33 @@ def hopeless(evidence: Evidence) -> str | None:
 
 def doubts(evidence: Evidence, rival: float, settings: FitSettings) -> list[str]:
     """Each reason to call the fit poor."""
-    e = evidence
-    checks = {
-        f"the median distance to the scan is {1000 * e.median_distance:.1f} mm (noise, loose clothes or a wrong pose)": (
-            e.median_distance > settings.poor_distance
+    distance, surprise = evidence.median_distance, evidence.shape_surprise
+    checks = [
+        (
+            distance > settings.poor_distance,
+            f"the median distance to the scan is {1000 * distance:.1f} mm (noise, loose clothes or a wrong pose)",
         ),
-        f"{e.unexplained:.1%} of the scan is over {1000 * FAR:.0f} mm from the body (clothes, an object or a missed limb)": (
-            e.unexplained > settings.poor_unexplained or e.stray_patch > _STRAY_PATCH
+        (
+            evidence.unexplained > settings.poor_unexplained or evidence.stray_patch > _STRAY_PATCH,
+            f"{evidence.unexplained:.1%} of the scan lies far from the body (clothes, an object or a wrong pose)",
         ),
-        f"the scan covers only {e.coverage:.0%} of the body": e.coverage < _LEAST_COVERAGE,
-        f"the shape is unlike an adult's ({e.shape_surprise:.1f} standard deviations)": e.shape_surprise > _SURPRISE,
-        f"a joint is {np.degrees(e.past_limits):.0f}° past its range": e.past_limits > _PAST_LIMITS,
-        "the scan holds another large object or person, which was set aside": rival > _RIVAL,
-    }
-    return [reason for reason, applies in checks.items() if applies]
+        (evidence.coverage < _LEAST_COVERAGE, f"the scan covers only {evidence.coverage:.0%} of the body"),
+        (surprise > _SURPRISE, f"the shape is unlike an adult's ({surprise:.1f} standard deviations)"),
+        (evidence.past_limits > _PAST_LIMITS, f"a joint is {np.degrees(evidence.past_limits):.0f}° past its range"),
+        (rival > _RIVAL, "the scan holds another large object or person, which was set aside"),
+    ]
+    return [reason for applies, reason in checks if applies]
 
 
 def conflicts(given: Mapping[str, float], scanned: Mapping[str, float], fitted: Mapping[str, float]) -> list[str]:
     """Given values that the scan contradicts, or that the body could not take. `scanned` has observed ones only."""
     found = []
     for name, value in given.items():
-        ((column, shown),) = column_values({name: value}).items()
-        limit = _HEIGHT_CONFLICT if name == "height" else _CONFLICT + 0.01 / value * (name != "volume")
+        quantity = load_definitions().measurements[name].quantity
+        stated = f"{name} is given as {shown(value, quantity)}"
+        limit = _HEIGHT_CONFLICT if name == "height" else _CONFLICT + (quantity == "length") * _CONFLICT_SLACK / value
         if abs(scanned.get(name, value) / value - 1) > limit:
-            found.append(f"{column} is given as {shown:.1f}, but the scan shows {shown * scanned[name] / value:.1f}")
+            found.append(f"{stated}, but the scan shows {shown(scanned[name], quantity)}")
         elif abs(fitted[name] / value - 1) > 0.005:
-            found.append(f"{column} is given as {shown:.1f}, but the body reaches {shown * fitted[name] / value:.1f}")
+            found.append(f"{stated}, but the body reaches {shown(fitted[name], quantity)}")
     return found

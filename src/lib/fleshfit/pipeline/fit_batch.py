@@ -17,7 +17,7 @@ from fleshfit.fit.scan_fit import fit_scan
 from fleshfit.fit.settings import FitSettings
 from fleshfit.fit.verdict import FAILED
 from fleshfit.measure.table import Row, read_measurement_table
-from fleshfit.pipeline.fit_output import OUTPUTS, TABLE, read_report, write_fit
+from fleshfit.pipeline.fit_output import EARLIER, OUTPUTS, TABLE, read_report, write_fit
 
 _WORTH_PROCESSES = 4  # fewer scans are done before new processes would have started
 model_once = lru_cache(maxsize=1)(load_model)
@@ -44,7 +44,7 @@ class Outcome:
 
 
 def with_table(jobs: Sequence[FitJob], table: Path) -> list[FitJob]:
-    """The jobs, each knowing the table's row whose id is its folder's or its file's name. Options overrule the table."""
+    """Each job with the table's row whose id is its folder's or its file's name. Options overrule the table."""
     rows = {row.id: row for row in read_measurement_table(table).rows}
     matched = [rows.get(job.folder.name) or rows.get(job.scan.name) for job in jobs]
     if not any(matched):
@@ -116,7 +116,7 @@ def _summary(fit: ScanFit) -> str:
 
 def folders_for(scans: Sequence[Path], out: Path) -> list[Path]:
     """`out/<stem>`, or `<stem>-2` and so on where another scan has that folder, from this run or an earlier one."""
-    taken = {TABLE} | {scan.parent.name.casefold() for scan in scans if _is_output(scan, out)}
+    taken = {TABLE, EARLIER} | {scan.parent.name.casefold() for scan in scans if _is_output(scan, out)}
     folders = []
     for scan in scans:
         stem = folder_name(scan.stem, "scan")

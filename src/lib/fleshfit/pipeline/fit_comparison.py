@@ -13,7 +13,7 @@ from fleshfit.fit.agreement import Agreement, agreements
 from fleshfit.measure.definitions import load_definitions
 from fleshfit.measure.quantities import SHOWN_UNITS, column_name, in_shown_unit
 from fleshfit.measure.table import read_measurement_table
-from fleshfit.pipeline.fit_output import fitted_reports
+from fleshfit.pipeline.fit_output import fitted_reports, reported_values
 
 HEADER = ("measurement", "unit", "people", "inferred", "bias", "bias_margin", "sd", "lower_limit", "upper_limit")
 
@@ -52,8 +52,7 @@ def compared(fits: Path, tape: Path, unit: str | None = None) -> Comparison:
         for name in row.values:
             column = column_name(definitions[name])
             if (mark := report["marks"].get(column)) in ("observed", "inferred"):
-                value = report["measurements"][column] / in_shown_unit(1, definitions[name].quantity)
-                fitted.setdefault(row.id, {})[name] = value
+                fitted.setdefault(row.id, {})[name] = reported_values(report)[name]
                 inferred[name] += mark == "inferred"
             else:
                 left_out.append(f"{row.id}: {name} was {'given to' if mark else 'not measured by'} the fit")

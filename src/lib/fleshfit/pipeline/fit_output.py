@@ -10,11 +10,11 @@ import numpy as np
 
 from fleshfit.body.stored import save_body
 from fleshfit.core.errors import FileError
-from fleshfit.core.files import atomic_path, write_json
-from fleshfit.core.tables import write_table
+from fleshfit.core.files import atomic_path, sha256_of, write_json, write_text
 from fleshfit.fit.result import ScanFit
 from fleshfit.measure.definitions import load_definitions
-from fleshfit.measure.quantities import column_name
+from fleshfit.measure.quantities import column_name, in_shown_unit
+from fleshfit.measure.table import measurement_table_text
 
 REPORT, TABLE, EARLIER = "report.json", "measurements.csv", "earlier"
 OUTPUTS = (
@@ -33,7 +33,7 @@ def write_fit(folder: Path, fit: ScanFit, source: Path | None = None, exports: S
     """Write a fit's files, the report last. What this fit does not replace moves to `earlier/`: not lost, not stale."""
     written = [] if fit.body is None else _write_body(folder, fit, exports)
     stale = [name for name in OUTPUTS if (folder / name).is_file() and folder / name not in written]
-    for name in [*stale, REPORT] if stale and (folder / REPORT).is_file() else stale:
+    for name in [*stale, REPORT] if stale and read_report(folder) else ():
         with atomic_path(folder / EARLIER / name) as scratch:
             (folder / name).replace(scratch)
     # A name that is not valid Unicode could not be written as JSON.
@@ -77,12 +77,33 @@ def fitted_reports(out: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     return ((name, report) for name, report in reports if "measurements" in report)
 
 
+def reported_values(report: dict[str, Any]) -> dict[str, float]:
+    """A report's measurements by name, in SI units."""
+    columns = report["measurements"]
+    return {
+        name: columns[column_name(each)] / in_shown_unit(1, each.quantity)
+        for name, each in load_definitions().measurements.items()
+        if column_name(each) in columns
+    }
+
+
 def write_fit_table(out: Path) -> None:
     """A row for every fit under `out`, so a later run adds to the table. Failed scans have none."""
-    columns = [column_name(each) for each in load_definitions().measurements.values()]
-    notes = ["sex", "status", "reason"]
-    rows = (
-        [name, *map(report["measurements"].get, columns), *map(report.get, notes)]
-        for name, report in fitted_reports(out)
-    )
-    write_table(out / TABLE, ["id", *columns, *notes], rows)
+    write_text(out / TABLE, _table_text(out))
+
+
+def keep_other_table(out: Path) -> Path | None:
+    """Copy a `measurements.csv` that is not the fits' own, such as a lab's tape values, out of harm's way."""
+    table = out / TABLE
+    if not table.is_file() or table.read_bytes() == _table_text(out).encode():
+        return None
+    copy = out / EARLIER / f"{table.stem}-{sha256_of(table)[:8]}.csv"
+    with atomic_path(copy) as scratch:
+        scratch.write_bytes(table.read_bytes())
+    return copy
+
+
+def _table_text(out: Path) -> str:
+    reports = dict(fitted_reports(out))
+    notes = [{key: report.get(key) for key in ("sex", "status", "reason")} for report in reports.values()]
+    return measurement_table_text([(name, reported_values(report)) for name, report in reports.items()], notes)

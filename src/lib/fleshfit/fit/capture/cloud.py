@@ -67,7 +67,9 @@ def cell_keys(points: np.ndarray, cell: float) -> np.ndarray:
 
 def cloud_from(points: np.ndarray, size: float) -> Cloud:
     """The points that form a surface, with normals of either sign. Normals in files are too often wrong to use."""
-    distances, neighbours = cKDTree(points, balanced_tree=False).query(points, NEIGHBOURS)
+    tree = cKDTree(points, balanced_tree=False)
+    # Asked in the tree's own order, the queries stay in the cache.
+    distances, neighbours = (found[np.argsort(tree.indices)] for found in tree.query(points[tree.indices], NEIGHBOURS))
     patches = points[neighbours]
     patches -= patches.mean(axis=1, keepdims=True)
     normals = np.linalg.eigh(patches.transpose(0, 2, 1) @ patches)[1][:, :, 0]

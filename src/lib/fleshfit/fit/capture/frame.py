@@ -13,6 +13,8 @@ AXES = {
 # No two units are closer than a factor of 2.54, so at most one of them puts a stature in this range.
 ADULT_HEIGHTS = (1.25, 2.25)
 _EXACT = 2e-5
+_NEARLY = 1.5e-3
+_CENTRED = 0.01
 
 
 def axis_named(name: str) -> np.ndarray:
@@ -49,10 +51,10 @@ def is_normalised(points: np.ndarray) -> bool:
     if np.ptp(points[:: 1 + len(points) // 1000], axis=0).max() > 2.1:
         return False
     low, high = points.min(axis=0), points.max(axis=0)
-    radii = [
-        np.sqrt(((points - centre) ** 2).sum(axis=1).max()) for centre in (0, (low + high) / 2, points.mean(axis=0))
-    ]
-    spans = np.array(
-        [(high - low).max(), np.linalg.norm(high - low), 2 * max(high.max(), -low.min()), *np.multiply(radii, 2)]
-    )
-    return bool(np.abs(spans[:, None] / [1, 2] - 1).min() < _EXACT)
+    centres = np.array([np.zeros(3), (low + high) / 2, points.mean(axis=0)])
+    balls = [2 * np.sqrt(((points - centre) ** 2).sum(axis=1).max()) for centre in centres]
+    spans = np.array([(high - low).max(), *balls, np.linalg.norm(high - low), 2 * max(high.max(), -low.min())])
+    misses = np.abs(spans[:, None] / [1, 2] - 1)
+    # Points drawn from a centred, normalised mesh fall a little short of its box or ball.
+    is_centred = np.abs(centres[1:]).max(axis=1).min() < _CENTRED
+    return bool(misses.min() < _EXACT or (is_centred and misses[:2].min() < _NEARLY))

@@ -10,8 +10,8 @@ from fleshfit.body.model import BodyModel
 from fleshfit.body.skeleton import BODY_JOINTS, JOINT_INDEX
 from fleshfit.fit.fast.state import Quadratic, State
 
-# Our own choice. For the x, y and z of each rotation vector from the T-pose, in degrees: lowest, usual, highest, spread.
-# Pairs are given for the left side.
+# Our own choice: lowest, usual, highest and spread, in degrees, for the x, y and z of each rotation vector from the
+# T-pose. Pairs are given for the left side.
 _RANGES = {
     "spine1": ((-30, 0, 60, 12), (-25, 0, 25, 6), (-25, 0, 25, 6)),
     "spine2": ((-25, 0, 40, 8), (-25, 0, 25, 6), (-25, 0, 25, 6)),

@@ -21,9 +21,8 @@ from fleshfit.fit.fast.keypoints import TRUNK, KeypointTerm, pose_from
 from fleshfit.fit.fast.limbs import with_limbs_found
 from fleshfit.fit.fast.puppet import Puppet
 from fleshfit.fit.fast.state import State
-from fleshfit.scan.joints import JointSettings, find_joints
+from fleshfit.scan.joints import find_joints
 
-_VIEWS = JointSettings(views=(1, 3, 5, 7, 9, 11))
 _VIEWS_AGREE = 14.0  # pixels
 _CERTAIN = 0.125  # no body that faces the wrong way costs less
 _CONVINCING = 0.12  # a fit that misses less than this of the scan ends the search
@@ -108,7 +107,7 @@ def _up_guesses(subject: Subject, up: np.ndarray | None) -> list[list[np.ndarray
     points = subject.cloud.points[:COARSE_POINTS] - subject.cloud.points.mean(axis=0)
     long_axis = np.linalg.eigh(np.cov(points.T))[1][:, -1]
     axes = sorted(list(AXES.values())[::2], key=lambda axis: -np.ptp(points @ axis))
-    # The legs are the long thin end, so most of the skin lies above the middle.
+    # The legs are the long thin end, so the skin is skewed downward.
     lines = [axis * np.copysign(1, -np.mean((points @ axis) ** 3)) for axis in (axes[0], long_axis, *axes[1:])]
     floors = sorted((plane.normal for plane in subject.planes), key=lambda normal: -np.ptp(points @ normal))[:2]
     groups: list[list[np.ndarray]] = []
@@ -119,9 +118,8 @@ def _up_guesses(subject: Subject, up: np.ndarray | None) -> list[list[np.ndarray
 
 def _keypoints(cloud: Cloud, up: np.ndarray) -> Keypoints:
     turn = upright(up)
-    scale = 0.98 / np.quantile(np.linalg.norm(cloud.points - cloud.points.mean(axis=0), axis=1), 0.999)
-    found = find_joints(cloud.points @ turn.T * scale, cloud.normals @ turn.T, _VIEWS)
-    return replace(found, positions=found.positions @ turn / scale)
+    found = find_joints(cloud.points @ turn.T, cloud.normals @ turn.T)
+    return replace(found, positions=found.positions @ turn)
 
 
 def _from_keypoints(puppet: Puppet, keypoints: Keypoints, up: np.ndarray, hints: Hints) -> Iterator[list[Start]]:
