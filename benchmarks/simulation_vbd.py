@@ -1,21 +1,21 @@
 """Against NVIDIA Newton's vertex block descent (`pip install newton`), on the CPU, at equal error.
 
-VBD has neither unposed space nor the Fung energy, so the problem is one that both can run: the T-posed layer, shaken up
-and down gently enough that its Neo-Hookean and our energy, with the same Lamé constants, agree. It gets our mesh,
+VBD has neither unposed space nor the Fung energy, so the problems are ones that both can run: the T-posed layer, moved
+up and down gently enough that its Neo-Hookean energy and ours, with the same Lamé constants, agree. It gets our mesh,
 masses and damping. Errors are against our tightly converged run, so VBD's approach to it also checks our solver.
+Each side's time is that of its quickest setting whose colormap is within 5%.
 """
 
 import argparse
 import time
-from dataclasses import replace
 
 import newton
 import numpy as np
-import warp
 
 from fleshfit.body.loading import load_model
 from fleshfit.body.stored import Body
 from fleshfit.core.surface import vertex_areas
+from fleshfit.flesh.drive import steps_in
 from fleshfit.flesh.layer.mesh import Layer
 from fleshfit.flesh.material import Material
 from fleshfit.flesh.settings import SimulationSettings
@@ -23,13 +23,28 @@ from fleshfit.flesh.simulation import simulate
 from fleshfit.flesh.specimens import rigid_motion
 from fleshfit.flesh.stepping import Dynamics
 from fleshfit.flesh.variance import MotionVariance, relative_error
+from fleshfit.motion.loading import load_motion
+from fleshfit.motion.motion import Motion
 from fleshfit.tissue.flesh import make_flesh
 from fleshfit.tissue.traits import likely_shape
 
 MATERIAL = Material(2500.0, 2500.0, saturation=0.1)
-SHAKE = 4.0  # m/s², sinusoidal
-ANGULAR_FREQUENCY = 2 * np.pi * 4.0
+OUR_STEPS = (40, 60, 90, 120, 180, 240)
 TARGET_ERROR = 0.05
+
+
+def landing(body: Body, seconds: float) -> Motion:
+    """The pelvis in the built-in jump, from just before touchdown, seen from free fall, at a sixth of its size."""
+    jump = load_motion("jump", body.shaped)
+    return rigid_motion(
+        seconds, lambda t: (0, (jump.sample(1.52 + t)[1][1] + 9.81 * t**2 / 2) / 6, 0), samples_per_second=480
+    )
+
+
+def shaking(body: Body, seconds: float) -> Motion:
+    """0.4 g at 4 Hz: so far below the flesh's own frequencies that VBD's numerical damping does least harm."""
+    omega = 2 * np.pi * 4
+    return rigid_motion(seconds, lambda t: (0, -4 / omega**2 * np.sin(omega * t), 0))
 
 
 def vbd_model(layer: Layer, masses: np.ndarray) -> newton.Model:
@@ -44,7 +59,7 @@ def vbd_model(layer: Layer, masses: np.ndarray) -> newton.Model:
 
 
 def run_vbd(
-    model: newton.Model, layer: Layer, dynamics: Dynamics, seconds: float, steps_per_second: int, iterations: int
+    model: newton.Model, layer: Layer, dynamics: Dynamics, motion: Motion, steps_per_second: int, iterations: int
 ) -> tuple[np.ndarray, float]:
     """The colormap, and the seconds spent in VBD's own steps, in the skeleton's frame."""
     solver = newton.solvers.SolverVBD(model, iterations=iterations)
@@ -52,10 +67,10 @@ def run_vbd(
     solver.step(model.state(), following, control, None, 1 / steps_per_second)  # loads its kernels
     variance, spent, rest = MotionVariance(layer.free_count), 0.0, model.particle_q.numpy()[free].astype(float)
     variance.add(0 * rest)
-    for step in range(1, round(seconds * steps_per_second) + 1):
-        shake = [0, SHAKE * np.sin(ANGULAR_FREQUENCY * step / steps_per_second), 0]
+    for step in range(1, steps_in(motion, 1 / steps_per_second) + 1):
+        shake = motion.curve(step / steps_per_second, 2)[:3]
         drag = dynamics.damping[:, None] * state.particle_qd.numpy()[free]
-        # Dividing by 1 + c h keeps the explicit drag stable at the thin rims.
+        # At the thin rims, an explicit drag must not turn a node round.
         drag /= np.maximum(dynamics.damping[:, None] / steps_per_second, 1)
         state.particle_f.numpy()[free] = -dynamics.masses[:, None] * (shake + drag)
         began = time.perf_counter()
@@ -66,35 +81,36 @@ def run_vbd(
     return layer.on_skin(variance.rms), spent
 
 
-def main(seconds: float, ladder: list[str]) -> None:
-    warp.config.quiet = True
-    body = Body(load_model(), likely_shape("female", 1.68, 27))
-    layer, areas = make_flesh(body).layer, vertex_areas(body.shaped.vertices, body.model.faces)
-    motion = rigid_motion(seconds, lambda t: (0, -SHAKE / ANGULAR_FREQUENCY**2 * np.sin(ANGULAR_FREQUENCY * t), 0))
-    settings = SimulationSettings()
-    converged = simulate(layer, MATERIAL, motion, replace(settings, steps_per_second=960, tolerance=0.002))
-    ours = min((simulate(layer, MATERIAL, motion, settings) for _ in range(3)), key=lambda run: run.effort.seconds)
-    error = relative_error(ours.motion_variance, converged.motion_variance, areas)
-    print(
-        f"{len(layer.tets):,} tetrahedra. fleshfit: {ours.effort.seconds / seconds:.2f} s a second, error {error:.1%}"
-    )
-    dynamics = Dynamics(layer, MATERIAL, settings)
-    model, passing = vbd_model(layer, dynamics.masses), []
-    for rung in ladder:
-        steps, iterations = map(int, rung.split("x"))
-        colormap, spent = run_vbd(model, layer, dynamics, seconds, steps, iterations)
-        peer_error = relative_error(colormap, converged.motion_variance, areas)
-        print(
-            f"VBD, {steps} steps/s x {iterations} iterations: {spent / seconds:.1f} s a second, error {peer_error:.1%}"
-        )
-        passing += [spent] * (peer_error <= max(TARGET_ERROR, error))
-    verdict = f"{min(passing) / ours.effort.seconds:.0f} times our time" if passing else "no setting got there"
-    print(f"VBD's quickest within {TARGET_ERROR:.0%}: {verdict}. Target: 20 times.")
+def compare(layer: Layer, motion: Motion, ladder: list[str]) -> None:
+    areas = vertex_areas(layer.body.vertices, layer.body.model.faces)
+    converged = simulate(layer, MATERIAL, motion, SimulationSettings(30, 960, tolerance=0.002)).motion_variance
 
+    def time_if_good(name: str, colormap: np.ndarray, spent: float) -> float:
+        error = relative_error(colormap, converged, areas)
+        print(f"  {name:24} {spent / motion.duration:6.2f} s a simulated second, error {error:.1%}", flush=True)
+        return spent if error <= TARGET_ERROR else np.inf
+
+    ours, theirs = [], []
+    for steps in OUR_STEPS:
+        runs = [simulate(layer, MATERIAL, motion, SimulationSettings(steps, steps)) for _ in range(3)]
+        ours.append(time_if_good(f"fleshfit {steps}", runs[0].motion_variance, min(run.effort.seconds for run in runs)))
+    dynamics = Dynamics(layer, MATERIAL, SimulationSettings())
+    model = vbd_model(layer, dynamics.masses)
+    for rung in ladder:
+        theirs.append(time_if_good(f"VBD {rung}", *run_vbd(model, layer, dynamics, motion, *map(int, rung.split("x")))))
+    print(f"  VBD takes {min(theirs) / min(ours):.0f} times as long. Target: 20 times.")
+
+
+PROBLEMS = {problem.__name__: problem for problem in (landing, shaking)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=0.5)
-    ladder = ["240x5", "480x2", "480x4", "960x1", "960x2", "1920x1"]
-    parser.add_argument("--ladder", nargs="+", default=ladder, help="VBD's settings: steps a second x iterations")
-    main(**vars(parser.parse_args()))
+    parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
+    parser.add_argument("--seconds", type=float, default=0.3)
+    rungs = ["120x2", "120x4", "240x1", "240x2", "240x4", "480x1", "480x2", "960x1", "960x2", "1920x1"]
+    parser.add_argument("--ladder", nargs="+", default=rungs, help="VBD's settings: steps a second x iterations")
+    options = parser.parse_args()
+    subject = Body(load_model(), likely_shape("female", 1.68, 27))
+    for name in options.problems:
+        print(name)
+        compare(make_flesh(subject).layer, PROBLEMS[name](subject, options.seconds), options.ladder)

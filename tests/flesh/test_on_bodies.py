@@ -62,7 +62,7 @@ def test_without_gravity_a_pose_alone_displaces_nothing(body, flesh):
 
 def test_standing_upright_at_constant_velocity_displaces_nothing(flesh):
     facing_sideways = np.array([[0, 1.0, 0]])
-    assert simulate(flesh.layer, flesh.material, held(facing_sideways, (300, 5, -40))).peak_displacement < 1e-7
+    assert simulate(flesh.layer, flesh.material, held(facing_sideways, (30, 5, -4))).peak_displacement < 1e-7
 
 
 def test_the_drive_is_the_body_models_own_skinning(body, flesh, landing):

@@ -31,8 +31,10 @@ from fleshfit.flesh.triples import (
     mix,
     read,
     read_matrix,
+    scaled,
     times,
     write,
+    write_matrix,
 )
 
 CRUSH_MODULUS = np.float32(1e5)  # κ, Pa
@@ -47,10 +49,17 @@ _FACTORIALS = tuple(np.float32([1, 1, 2, 6, 24, 120, 720, 5040, 40320]))
 @inlined
 def energy_and_stress(H: Matrix, normal: Vector, constants: Constants) -> tuple[Number, Matrix, Number]:
     """Ψ, the first Piola stress ∂Ψ/∂F, and J."""
+    sigma, tau_E = weighted_strain(H, normal, constants)
+    growth, slope = saturating(constants[2] * sigma)
+    return _response(H, tau_E, growth, slope, constants)
+
+
+@inlined
+def _response(
+    H: Matrix, tau_E: Matrix, growth: Number, slope: Number, constants: Constants
+) -> tuple[Number, Matrix, Number]:
     mu, lam, alpha, _, _, _ = constants
     F, cofactor, swelling = kinematics(H)
-    sigma, tau_E = weighted_strain(H, normal, constants)
-    growth, slope = saturating(alpha * sigma)
     crush = (-HALF - swelling) * (swelling.real < -HALF)
     energy = mu * growth / alpha + HALF * lam * swelling * swelling + CRUSH_MODULUS * crush * crush * crush
     shear, tension = TWO * mu * slope, lam * swelling - _THREE * CRUSH_MODULUS * crush * crush
@@ -119,29 +128,43 @@ def read_element(blocks: np.ndarray, at: int, edges: Matrix) -> tuple[Matrix, Ma
         times(edges, (g[0][1], g[1][1], g[2][1])),
         times(edges, (g[0][2], g[1][2], g[2][2])),
     )
-    constants = read(blocks, at + CONSTANTS, LANES) + read(blocks, at + CONSTANTS + 3 * LANES, LANES)
-    return H, g, read(blocks, at + NORMAL, LANES), constants  # type: ignore[return-value]
+    return H, g, read(blocks, at + NORMAL, LANES), _read_constants(blocks, at)
+
+
+@inlined
+def _read_constants(blocks: np.ndarray, at: int) -> tuple[Number, ...]:
+    return read(blocks, at + CONSTANTS, LANES) + read(blocks, at + CONSTANTS + 3 * LANES, LANES)
 
 
 @kernel
 def add_elastic_gradient(blocks: np.ndarray, corners: np.ndarray, u: np.ndarray, out: np.ndarray) -> tuple[float, int]:
     """Add ∇W(u) to `out`; return W and the number of inverted elements. The arrays are those of `Elements`."""
-    lanes = np.empty(11 * LANES, u.dtype)
+    lanes = np.empty(20 * LANES, u.dtype)
+    second, scalars = 9 * LANES, 18 * LANES  # the scratch rows: two matrices and two scalars
     total, inverted = 0.0, 0
     for block in range(len(blocks)):
         data, nodes = blocks[block], corners[block]
         gather_edges(u, nodes, lanes)
+        # The stages of `energy_and_stress` get a loop each: the processor overlaps short loops, and not a long one.
         for lane in range(LANES):
-            H, g, normal, constants = read_element(data, lane, read_matrix(lanes, lane, LANES))
-            energy, stress, J = energy_and_stress(H, normal, constants)
-            volume = data[VOLUME + lane]
-            write(lanes, lane, times(stress, (volume * g[0][0], volume * g[0][1], volume * g[0][2])), LANES)
-            write(lanes, 3 * LANES + lane, times(stress, (volume * g[1][0], volume * g[1][1], volume * g[1][2])), LANES)
-            write(lanes, 6 * LANES + lane, times(stress, (volume * g[2][0], volume * g[2][1], volume * g[2][2])), LANES)
-            lanes[9 * LANES + lane], lanes[10 * LANES + lane] = volume * energy, J
+            write_matrix(lanes, lane, read_element(data, lane, read_matrix(lanes, lane, LANES))[0], LANES)
         for lane in range(LANES):
-            total += lanes[9 * LANES + lane]
-            inverted += lanes[10 * LANES + lane] <= ZERO
+            constants = _read_constants(data, lane)
+            sigma, tau_E = weighted_strain(read_matrix(lanes, lane, LANES), read(data, NORMAL + lane, LANES), constants)
+            write_matrix(lanes, second + lane, tau_E, LANES)
+            lanes[scalars + lane] = constants[2] * sigma
+        for lane in range(LANES):
+            lanes[scalars + lane], lanes[scalars + LANES + lane] = saturating(lanes[scalars + lane])
+        for lane in range(LANES):
+            H, tau_E = read_matrix(lanes, lane, LANES), read_matrix(lanes, second + lane, LANES)
+            growth, slope, volume = lanes[scalars + lane], lanes[scalars + LANES + lane], data[VOLUME + lane]
+            energy, (x, y, z), J = _response(H, tau_E, growth, slope, _read_constants(data, lane))
+            stress, g = (scaled(volume, x), scaled(volume, y), scaled(volume, z)), read_matrix(data, lane, LANES)
+            write_matrix(lanes, lane, (times(stress, g[0]), times(stress, g[1]), times(stress, g[2])), LANES)
+            lanes[scalars + lane], lanes[scalars + LANES + lane] = volume * energy, J
+        for lane in range(LANES):
+            total += lanes[scalars + lane]
+            inverted += lanes[scalars + LANES + lane] <= ZERO
         for lane in range(LANES):
             a, b, c = read_matrix(lanes, lane, LANES)
             add_to(out, nodes[4 * lane], (-a[0] - b[0] - c[0], -a[1] - b[1] - c[1], -a[2] - b[2] - c[2]))

@@ -169,7 +169,7 @@ class Belt:
 
 
 def _under_tape(edges: np.ndarray, point: np.ndarray) -> tuple[np.ndarray, float]:
-    """For a tape round the skin's `edges` (edges, 2, 3) at a point's height: its inward normal and its distance there."""
+    """The inward normal and the distance of a tape round `edges` (edges, 2, 3), level with a point on them."""
     start, end = edges[(edges[:, 0, 1] <= point[1]) & (point[1] < edges[:, 1, 1])].transpose(1, 0, 2)
     section = start + (end - start) * (point[1] - start[:, 1:2]) / (end - start)[:, 1:2]
     sides = ConvexHull(section[:, ::2]).equations

@@ -35,6 +35,11 @@ def minus(a: Vector, b: Vector) -> Vector:
 
 
 @inlined
+def scaled(s: Number, a: Vector) -> Vector:
+    return s * a[0], s * a[1], s * a[2]
+
+
+@inlined
 def mix(s: Number, a: Vector, t: Number, b: Vector) -> Vector:
     """s a + t b."""
     return s * a[0] + t * b[0], s * a[1] + t * b[1], s * a[2] + t * b[2]
@@ -65,6 +70,13 @@ def read_matrix(flat: np.ndarray, at: int, stride: int = 1) -> Matrix:
 @inlined
 def write(flat: np.ndarray, at: int, v: Vector, stride: int = 1) -> None:
     flat[at], flat[at + stride], flat[at + 2 * stride] = v
+
+
+@inlined
+def write_matrix(flat: np.ndarray, at: int, m: Matrix, stride: int = 1) -> None:
+    write(flat, at, m[0], stride)
+    write(flat, at + 3 * stride, m[1], stride)
+    write(flat, at + 6 * stride, m[2], stride)
 
 
 @inlined
