@@ -30,6 +30,9 @@ def edit(session, point, parameter, value):
 def test_a_ray_picks_the_point_it_meets_and_an_edit_reaches_both_sides(session, model):
     editor = session.editor
     left, right = editor.control_vertices[:, POINT_NAMES.index("front_thigh")]
+    for vertex in editor.control_vertices[:, [POINT_NAMES.index(name) for name in ("belly", "shin", "sternum")]].flat:
+        before = editor.playback.frame.skin[vertex] + editor.shift + (1e-4, 1e-4, 2)
+        assert editor.vertex_under(before, np.array([0, 0, -1.0])) == vertex
     origin = editor.playback.frame.skin[right] + editor.shift + (0, 0.01, 2)
     assert editor.vertex_under(origin, np.array([0, 0, 1.0])) is None
     editor.select_near(editor.vertex_under(origin, np.array([0, 0, -1.0])))

@@ -120,11 +120,11 @@ class Editor:
         faces = body.model.faces.astype(np.int64)
         if self.cut:
             faces = faces[(self.cut.heights(body.vertices)[faces] < 0).any(axis=1)]
+        # Nearest first. With `first=True`, a miss comes back as uninitialised memory.
         hits = igl.ray_mesh_intersect(origin - self.shift, np.array(direction, float), skin, faces)
-        hits = [hit for hit in hits if hit[3] > 0]  # it also reports those behind the origin
         if not hits:
             return None
-        face, u, v, _ = min(hits, key=lambda hit: hit[3])
+        face, _, u, v = hits[0]
         return int(faces[face, np.argmax([1 - u - v, u, v])])
 
     @cached_property
