@@ -9,7 +9,7 @@ import typer
 
 from fleshfit.cli.options import Model, Out
 from fleshfit.core.errors import FleshfitError
-from fleshfit.flesh.settings import SimulationSettings
+from fleshfit.flesh.settings import MaterialSettings, SimulationSettings
 
 _DEFAULT = SimulationSettings()
 ProgressStyle = Literal["bar", "json", "none"]
@@ -24,6 +24,7 @@ def simulate(
     tissue_method: Annotated[
         str | None, typer.Option(help="regression, mahalanobis (the paper's), euclidean, nearest or mean.")
     ] = None,
+    damping: Annotated[float, typer.Option(help="Damping ratio of the lowest mode.")] = MaterialSettings.damping_ratio,
     loads: Annotated[Path | None, typer.Option(help="A TOML file of belts, spheres and planes.")] = None,
     gravity: Annotated[bool, typer.Option(help="Let the flesh sag as the body tilts.")] = True,
     joint_map: Annotated[Path | None, typer.Option(help="YAML or JSON: our joint names to the BVH file's.")] = None,
@@ -64,6 +65,7 @@ def simulate(
         exports=tuple(name for name in export or SimulationRecipe.exports if name != "none"),
         motion_settings=MotionSettings(up=up),
         layer=LayerSettings(mesher, refinement),
+        material=MaterialSettings(damping_ratio=damping),
         simulation=settings,
     )
     loaded = load_body(body, model)

@@ -8,12 +8,13 @@ For Y_N = Y_T these are the Lamé constants. Otherwise the volume term couples t
 moduli closer together than the nominal ones: see `Material.realised_moduli`.
 """
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from fleshfit.core.errors import FleshfitError
+from fleshfit.flesh.settings import MaterialSettings
 
 Field = float | np.ndarray  # one value, or one for each tetrahedron
 
@@ -40,9 +41,9 @@ class Material:
     young_tangent: Field = 3500.0  # Y_T, Pa
     poisson: Field = 0.45  # ν
     saturation: Field = 4.0  # α: how soon the tissue stiffens
-    sliding: Field = 1.0  # τ_NT: the shear modulus of skin sliding over bone, as a multiple of μ
-    density: Field = 1000.0  # kg/m³
-    damping_ratio: Field = 0.15  # of the layer's lowest mode
+    sliding: Field = MaterialSettings.sliding
+    density: Field = MaterialSettings.density
+    damping_ratio: Field = MaterialSettings.damping_ratio
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -53,6 +54,9 @@ class Material:
                 or not (np.isfinite(values) & ((values > 0) | may_be_zero & (values == 0))).all()
             ):
                 raise FleshfitError(f"{field.name} must be a {'non-negative' if may_be_zero else 'positive'} number")
+
+    def with_settings(self, settings: MaterialSettings) -> "Material":
+        return replace(self, **asdict(settings))
 
     def clamped(self) -> "Material":
         """Within the limits. Moduli too far apart are brought together about their geometric mean."""

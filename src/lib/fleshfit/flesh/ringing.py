@@ -37,7 +37,10 @@ def fit_ringing(times: np.ndarray, signal: np.ndarray) -> Ringing:
 
 
 def ring_slab(
-    slab: Layer, material: Material, steps_per_second: float, spectral_radius: float = 0.5
+    slab: Layer,
+    material: Material,
+    steps_per_second: float,
+    spectral_radius: float = SimulationSettings.spectral_radius,
 ) -> tuple[np.ndarray, np.ndarray, Ringing]:
     """Jolt a slab sideways. Returns the times, its top's sliding in metres, and the fit to three free periods."""
     thickness = float(slab.thickness[0])

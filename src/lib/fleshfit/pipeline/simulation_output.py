@@ -12,7 +12,7 @@ from fleshfit.body.stored import Body
 from fleshfit.core.files import PathLike, atomic_path, write_json
 from fleshfit.flesh.frames import Frame
 from fleshfit.flesh.layer.build import LayerSettings
-from fleshfit.flesh.settings import SimulationSettings
+from fleshfit.flesh.settings import MaterialSettings, SimulationSettings
 from fleshfit.flesh.simulation import Simulation, SimulationStopped, simulate
 from fleshfit.motion.loading import MotionSettings, load_motion
 from fleshfit.pipeline.exports.animation import export_animation
@@ -38,6 +38,7 @@ class SimulationRecipe:
     exports: tuple[str, ...] = ("glb",)
     motion_settings: MotionSettings = field(default_factory=MotionSettings)
     layer: LayerSettings = field(default_factory=LayerSettings)
+    material: MaterialSettings = field(default_factory=MaterialSettings)
     simulation: SimulationSettings = field(default_factory=SimulationSettings)
 
 
@@ -66,7 +67,7 @@ def simulate_into(
             on_progress(frame.index + 1, total)
 
         try:
-            result = simulate(flesh.layer, flesh.material, motion, settings, loads, take)
+            result = simulate(flesh.layer, flesh.material.with_settings(recipe.material), motion, settings, loads, take)
         except SimulationStopped as error:
             result, stop = error.partial, error
         export.colour_by(result.motion_variance_mm)
@@ -75,7 +76,11 @@ def simulate_into(
     if isinstance(recipe.tissue, TissueSettings) or Path(recipe.tissue).resolve() != (folder / USED_TISSUE).resolve():
         save_tissue(folder / USED_TISSUE, flesh.tissue)
     report = {"status": "failed" if stop else "ok", "reason": stop and str(stop), "motion": motion.name}
-    report |= result.report() | flesh.report() | {"body_model": body.model.name, "settings": asdict(settings)}
+    report |= (
+        result.report()
+        | flesh.report()
+        | {"body_model": body.model.name, "settings": asdict(settings) | asdict(recipe.material)}
+    )
     report |= {"animation": [path.name for path in export.paths], "seconds": perf_counter() - began}
     if loads and not result.effort.pressed_max:
         report["loads_warning"] = f"nothing in {recipe.loads} touched the flesh"

@@ -1,13 +1,15 @@
 """Pictures of flesh in motion: the motion-variance colormap, and frames with and without flesh."""
 
 from collections.abc import Mapping, Sequence
+from io import BytesIO
 
 import numpy as np
 from matplotlib.figure import Figure
+from PIL import Image
 
 from fleshfit.body.model import ShapedBody
 from fleshfit.flesh.frames import Frame
-from fleshfit.view.render import Camera, draw_mesh
+from fleshfit.view.render import Camera, draw_mesh, render_mesh
 
 VARIANCE_LABEL = "motion variance (RMS, mm)"
 _VIEWS = {"front": 0, "left": 90, "back": 180}
@@ -44,8 +46,7 @@ def colormaps_figure(body: ShapedBody, maps_mm: Mapping[str, np.ndarray], label:
 def filmstrip_figure(frames: Sequence[Frame], azimuth: float = 65) -> Figure:
     """The frames by skinning alone, above the same frames with flesh, coloured by how far it is displaced."""
     faces = frames[0].layer.body.model.faces
-    # Following the body over the ground keeps it in the picture.
-    places = [frame.skeleton.joints[0] * [1, 0, 1] for frame in frames]
+    places = [_ground_place(frame) for frame in frames]
     skins = np.array([frame.skin - place for frame, place in zip(frames, places, strict=True)])
     camera = Camera.framing(skins, azimuth, size=330)
     sizes = [1000 * np.linalg.norm(frame.skin_displacement, axis=1) for frame in frames]
@@ -56,3 +57,19 @@ def filmstrip_figure(frames: Sequence[Frame], azimuth: float = 65) -> Figure:
         scale = draw_mesh(below, skin, faces, size, camera=camera, limits=(0, np.max(sizes)))
     figure.colorbar(scale, ax=axes[1], shrink=0.9, label="displacement (mm)")
     return figure
+
+
+def side_by_side_gif(frames: Sequence[Frame], milliseconds: int, azimuth: float = 65) -> bytes:
+    """A looping GIF: skinning alone on the left, and with flesh on the right."""
+    faces = frames[0].layer.body.model.faces
+    pairs = np.array([[frame.skin_without_flesh, frame.skin] - _ground_place(frame) for frame in frames])
+    camera = Camera.framing(pairs, azimuth, size=340)
+    pictures = [np.hstack([render_mesh(skin, faces, camera) for skin in pair]) for pair in pairs]
+    first, *rest = (Image.fromarray(picture).quantize(24, dither=Image.Dither.NONE) for picture in pictures)
+    first.save(file := BytesIO(), "GIF", save_all=True, append_images=rest, duration=milliseconds, loop=0)
+    return file.getvalue()
+
+
+def _ground_place(frame: Frame) -> np.ndarray:
+    """Following the body over the ground keeps it in the picture."""
+    return frame.skeleton.joints[0] * [1, 0, 1]
