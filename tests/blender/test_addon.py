@@ -7,8 +7,10 @@ from matplotlib import colormaps
 
 from fleshfit.body.stored import Body, save_body
 from fleshfit.core.archives import read_arrays
+from fleshfit.flesh.material import Material
 from fleshfit.flesh.settings import SimulationSettings
 from fleshfit.flesh.simulation import simulate
+from fleshfit.flesh.specimens import preview_cube
 from fleshfit.motion.loading import load_motion
 from fleshfit.tissue.control_points import POINT_NAMES, control_vertices
 from fleshfit.tissue.default import tissue_for
@@ -94,10 +96,12 @@ def test_markers_ride_on_the_moving_skin(seen, model):
     np.testing.assert_allclose(seen["marker"], seen["frames"][-1, vertex], atol=1e-5)
 
 
-def test_the_cube_deforms(seen):
-    still, jolted = seen["cube"]
-    np.testing.assert_allclose(np.ptp(still, axis=0), 0.3, atol=1e-4)
-    assert 0.002 < np.ptp(jolted - still, axis=0).max() < 0.3
+def test_the_cube_is_the_librarys_enlarged(seen):
+    *material, thickness = seen["edited"][POINT_NAMES.index("belly")] * UNITS
+    frames = preview_cube(Material(*material), thickness, 24)[0][[0, 6]]
+    expected = 0.3 / thickness * frames[..., [0, 2, 1]] * [1, -1, 1] + [1.2, 0, 0]
+    np.testing.assert_allclose(seen["cube"], expected, atol=2e-5)
+    assert np.ptp(expected[1] - expected[0], axis=0).max() > 0.002
 
 
 def test_blender_runs_on_during_a_job_and_can_cancel_it(seen):

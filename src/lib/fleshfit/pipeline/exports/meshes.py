@@ -14,7 +14,13 @@ def write_obj(path: Path, vertices: np.ndarray, faces: np.ndarray) -> None:
 
 
 def write_ply(path: Path, vertices: np.ndarray, faces: np.ndarray) -> None:
-    import trimesh
-
+    """In double precision: a fit in its scan's own frame may lie far from the origin."""
+    header = (
+        f"ply\nformat binary_little_endian 1.0\nelement vertex {len(vertices)}\n"
+        "property double x\nproperty double y\nproperty double z\n"
+        f"element face {len(faces)}\nproperty list uchar int vertex_indices\nend_header\n"
+    )
+    triangles = np.empty(len(faces), [("count", "u1"), ("corners", "<i4", 3)])
+    triangles["count"], triangles["corners"] = 3, faces
     with atomic_path(path) as scratch:
-        trimesh.Trimesh(vertices, faces, process=False).export(scratch)
+        scratch.write_bytes(header.encode() + vertices.astype("<f8").tobytes() + triangles.tobytes())
