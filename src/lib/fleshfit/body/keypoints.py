@@ -59,8 +59,8 @@ class Keypoints:
 
     def select(self, names: Sequence[str]) -> Keypoints:
         rows = [self.names.index(name) for name in names]
-        arrays = (self.positions, self.confidence, self.error, self.view_count)
-        return Keypoints(tuple(names), *(array[rows] for array in arrays), disagreement=self.disagreement)  # type: ignore[misc]
+        arrays = {name: getattr(self, name)[rows] for name in ("positions", "confidence", "error", "view_count")}
+        return replace(self, names=tuple(names), **arrays)
 
     def found(self) -> Keypoints:
         return self.select([self.names[row] for row in np.flatnonzero(self.confidence > 0)])
@@ -121,7 +121,7 @@ def keypoint_map(model: BodyModel, names: Sequence[str] | None = None) -> Keypoi
     for row, name in enumerate(names):
         if name in joints:
             weights[row, joints[name]] = 1 / len(joints[name])
-    on_skin = ~weights.any(axis=1)
+    on_skin = weights.sum(axis=1) == 0
     vertex_ids = correspondence(model).vertex(np.array([skin.get(name, 0) for name in names], int))
     return KeypointMap(names, weights, vertex_ids * on_skin, on_skin)
 

@@ -43,7 +43,7 @@ class KdTreeCloud:
         return (self.points - chosen).square().sum(1), (vertices - self.points[nearest_point]).square().sum(1)
 
 
-CLOUDS = {"kdtree": KdTreeCloud, "pytorch3d": Pytorch3dCloud}
+CLOUDS: dict[str, type[KdTreeCloud | Pytorch3dCloud]] = {"kdtree": KdTreeCloud, "pytorch3d": Pytorch3dCloud}
 
 
 def farthest_points(points: np.ndarray, count: int) -> np.ndarray:

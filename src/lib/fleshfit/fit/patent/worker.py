@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -86,7 +87,7 @@ def write_problem(path: Path, problem: Problem) -> None:
 def read_problem(path: Path) -> Problem:
     arrays = read_arrays(path)
     description = json.loads(str(arrays["description"]))
-    parts = {name: arrays[name] for name in _MODEL_ARRAYS}
+    parts: dict[str, Any] = {name: arrays[name] for name in _MODEL_ARRAYS}
     model = BodyModel(parents=tuple(description["parents"]), **description["model"], **parts)
     keypoints = Keypoints(tuple(description["keypoints"]), **{name: arrays[name] for name in _KEYPOINT_ARRAYS})  # type: ignore[arg-type]
     return Problem(

@@ -12,7 +12,8 @@ from fleshfit.scan.formats.text import Lines, TextReader
 
 
 def read_obj(file: BinaryIO) -> Scan:
-    points, normals, faces = [], [], []
+    points, normals = [], []
+    faces: list[np.ndarray] = []
     point_count = triangle_count = 0
     for lines in TextReader(file):
         is_point, is_face = (lines.start_with(key + b" ", key + b"\t", key + b"\n") for key in (b"v", b"f"))

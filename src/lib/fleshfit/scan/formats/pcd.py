@@ -41,8 +41,9 @@ def read_pcd(file: BinaryIO) -> Scan:
             rows = np.stack([records[name][:, 0] for name in fields], axis=1, dtype=float)
         case "binary_compressed":
             # Unpacked, each field's values lie together.
-            data, layout = _unpacked(file, count * row.itemsize), row.fields or {}
-            parts = [np.frombuffer(data, row[name], count, count * layout[name][1])[:, 0] for name in fields]
+            data = _unpacked(file, count * row.itemsize)
+            assert row.fields is not None
+            parts = [np.frombuffer(data, row[name], count, count * row.fields[name][1])[:, 0] for name in fields]
             rows = np.stack(parts, axis=1, dtype=float)
         case other:
             raise ValueError(f"unknown kind of DATA {other[:40]!r}")
@@ -80,7 +81,7 @@ def _unpack_lzf(packed: np.ndarray, data: np.ndarray) -> int:
     """Fill `data`; the number of bytes written, or -1 if the stream points outside either array."""
     read = written = 0
     while read < len(packed):
-        control = np.int64(packed[read])
+        control = _byte(packed, read)
         read += 1
         if control < 32:
             source, start, length = packed, read, control + 1
@@ -89,12 +90,17 @@ def _unpack_lzf(packed: np.ndarray, data: np.ndarray) -> int:
             extended = control >> 5 == 7
             if read + extended >= len(packed):
                 return -1
-            length = (control >> 5) + 2 + (np.int64(packed[read]) if extended else 0)
+            length = (control >> 5) + 2 + (_byte(packed, read) if extended else 0)
             read += 1 + extended
-            source, start = data, written - ((control & 31) << 8) - np.int64(packed[read - 1]) - 1
+            source, start = data, written - ((control & 31) << 8) - _byte(packed, read - 1) - 1
         if start < 0 or read > len(packed) or written + length > len(data):
             return -1
         for step in range(length):  # byte by byte: a copy may overlap its own output
             data[written + step] = source[start + step]
         written += length
     return written
+
+
+@numba.njit(cache=True, inline="always")
+def _byte(packed: np.ndarray, index: int) -> int:
+    return int(np.int64(packed[index]))  # Numba's int() alone would leave it unsigned
