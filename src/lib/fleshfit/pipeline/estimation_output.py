@@ -11,7 +11,7 @@ from fleshfit.core.errors import FileError, FleshfitError
 from fleshfit.core.files import PathLike, atomic_path, write_json, write_text
 from fleshfit.tissue.estimation.checkpoint import fingerprint
 from fleshfit.tissue.estimation.estimator import Estimate, estimate_tissue, pose_problem
-from fleshfit.tissue.estimation.search import Progress, Search
+from fleshfit.tissue.estimation.search import Progress, Search, quietly
 from fleshfit.tissue.estimation.sequence import RegisteredSequence
 from fleshfit.tissue.estimation.settings import EstimationSettings
 from fleshfit.tissue.files import points_text, save_tissue
@@ -30,7 +30,7 @@ def estimate_into(
     start: Tissue | None = None,
     settings: EstimationSettings | None = None,
     restart: bool = False,
-    progress: Progress = lambda stage, share: None,
+    progress: Progress = quietly,
     on_iteration: Callable[[Search], object] = lambda search: None,
 ) -> dict[str, Any]:
     """Returns the report. A subject whose report gives a `reason` for doubt does not become a reference."""

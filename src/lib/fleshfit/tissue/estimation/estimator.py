@@ -16,7 +16,7 @@ from fleshfit.tissue.estimation.identifiability import Uncertainty
 from fleshfit.tissue.estimation.observations import observe
 from fleshfit.tissue.estimation.prior import prior_covariance
 from fleshfit.tissue.estimation.problem import Problem
-from fleshfit.tissue.estimation.search import Progress, Search, advanced, started
+from fleshfit.tissue.estimation.search import Progress, Search, advanced, quietly, started
 from fleshfit.tissue.estimation.sequence import RegisteredSequence
 from fleshfit.tissue.estimation.settings import EstimationSettings
 from fleshfit.tissue.flesh import make_flesh
@@ -98,7 +98,7 @@ def pose_problem(
 def estimate_tissue(
     problem: Problem,
     checkpoint: PathLike | None = None,
-    progress: Progress = lambda stage, share: None,
+    progress: Progress = quietly,
     on_iteration: Callable[[Search], object] = lambda search: None,
 ) -> Estimate:
     """With a `checkpoint` file, the search goes on from where that was last written, to the very same result."""
@@ -111,8 +111,12 @@ def estimate_tissue(
             told = search.iterations
             on_iteration(search)
         if search.converged or search.iterations >= problem.settings.max_iterations:
-            break
+            return concluded(problem, search, progress)
         search = advanced(problem, search, progress)
+
+
+def concluded(problem: Problem, search: Search, progress: Progress = quietly) -> Estimate:
+    """The estimate where the search stands, with its uncertainty."""
     trial = problem.trial(search.path[-1], partial(progress, "simulating"))
     information = problem.information(problem.overlaps(trial, partial(progress, "uncertainty")), search.weights)
     posterior = np.linalg.inv(information + problem.precision)

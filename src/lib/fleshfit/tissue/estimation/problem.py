@@ -29,6 +29,7 @@ from fleshfit.tissue.parameters import HIGH, LOW, THICKNESS, Tissue
 # as the difference of two large slopes it would be lost in their errors.
 _CHANGES = np.array([[1, 1, 0, 0, 0], [-1, 1, 0, 0, 0], [0, 0, 1, 0, 0], [0, 0, 0, 1, 0], [2, 2, 0, 0, 1]], float)
 _ROUGH_STEPS_PER_SECOND, _ROUGH_TOLERANCE = 45, 0.05  # enough for a curvature
+_STILL = 1e-5  # m
 
 
 class Trial(NamedTuple):
@@ -36,6 +37,12 @@ class Trial(NamedTuple):
     value: float
     trajectory: Trajectory
     match: Match
+    activity: np.ndarray  # (vertices,) the mean square of the simulated movement
+
+    @property
+    def weights(self) -> np.ndarray:
+        """What each vertex's `Problem.overlaps` count for here."""
+        return self.match.weights * self.activity
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,21 +72,25 @@ class Problem:
 
     def trial(self, theta: np.ndarray, tick: Tick = lambda share: None) -> Trial:
         trajectory = record(self.flesh.with_tissue(self.tissue(theta)), self.misfit.observations, tick)
-        match, away = self.misfit(trajectory.skin), theta - self.centre
-        return Trial(theta, match.value + float(away @ self.precision @ away) / 2, trajectory, match)
+        skin, away = trajectory.skin, theta - self.centre
+        match, activity = self.misfit(skin), self.misfit.mean_squares(self.misfit.moving_part(skin)) + _STILL**2
+        return Trial(theta, match.value + float(away @ self.precision @ away) / 2, trajectory, match, activity)
 
     def gradient(self, trial: Trial, tick: Tick = lambda share: None) -> np.ndarray:
         of_misfit = adjoint_gradient(trial.trajectory, trial.match.pulls, self.settings.adjoint_tolerance, tick)
         return of_misfit.ravel() + self.precision @ (trial.theta - self.centre)
 
     def overlaps(self, trial: Trial, tick: Tick = lambda share: None) -> np.ndarray:
-        """For each vertex, the inner products over time of its slopes in the five parameters: (vertices, 5, 5)."""
+        """For each vertex, the inner products over time of its slopes in the five parameters: (vertices, 5, 5).
+
+        They are divided by its activity. Slopes grow with the movement, so in this form they hold for other tissue too.
+        """
         directions = [np.tile(change, (len(self.flesh.tissue.values), 1)) for change in _CHANGES]
         slopes = sensitivities(trial.trajectory.thinned(_ROUGH_STEPS_PER_SECOND), directions, _ROUGH_TOLERANCE, tick)
         for slope in slopes:
             slope[:] = self.misfit.moving_part(slope)
         products = sum(frame.astype(float) @ frame.transpose(0, 2, 1) for frame in slopes.transpose(1, 2, 0, 3))
-        return np.linalg.inv(_CHANGES) @ products @ np.linalg.inv(_CHANGES).T
+        return np.linalg.inv(_CHANGES) @ products @ np.linalg.inv(_CHANGES).T / trial.activity[:, None, None]
 
     def information(self, overlaps: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The misfit's curvature in θ."""

@@ -29,7 +29,7 @@ class EstimationSettings:
     least_error: float = 0.0005  # m; no vertex is trusted further than this
     prior_width: float = 1.0  # scales the prior's deviations
     max_iterations: int = 15
-    tolerance: float = 0.002  # stop when a step gains less than this share of the residual variance
+    tolerance: float = 0.006  # stop when a step promises less than this share of the residual variance
     adjoint_tolerance: float = 0.02  # the share of a step's unbalanced force that its solve may leave
 
     def __post_init__(self) -> None:

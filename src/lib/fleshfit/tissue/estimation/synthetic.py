@@ -1,5 +1,7 @@
 """Made-up subjects whose tissue is known, to test estimation on. No real 4D scan has been through it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fleshfit.body.stored import Body
@@ -41,10 +43,11 @@ def as_scanned(
     noise: float = 0.001,
     offset: float = 0.005,
     pose_offset: float = 0.0,
+    pose_jitter: float = 0.0,
 ) -> RegisteredSequence:
     """With noise along each axis, and smooth bumps along the normal: fixed ones, and ones that come with the pose.
 
-    All three are RMS values in metres.
+    All three are RMS values in metres. `pose_jitter`, in radians, is noise in the poses that are handed over.
     """
     body, clip = sequence.body.shaped, sequence.clip
     skeleton = body.skeleton(clip.rotations, clip.translation)
@@ -59,4 +62,6 @@ def as_scanned(
     for index, frame in enumerate(vertices):
         turns = (body.model.skin_weights @ skeleton.rotations[index].reshape(-1, 9)).reshape(-1, 3, 3)
         frame += np.einsum("vij,vj->vi", turns, bumps[index])
-    return RegisteredSequence(sequence.name, sequence.body, clip, vertices)
+    shaken = clip.quaternions + pose_jitter / 2 * rng.standard_normal(clip.quaternions.shape)
+    clip = replace(clip, quaternions=shaken / np.linalg.norm(shaken, axis=2, keepdims=True))
+    return replace(sequence, clip=clip, vertices=vertices)
