@@ -1,12 +1,15 @@
 import io
+import json
+import os
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from fleshfit.core.archives import read_arrays, read_versioned, write_arrays, write_versioned
 from fleshfit.core.errors import FileError
-from fleshfit.core.files import atomic_path, checked_file
+from fleshfit.core.files import atomic_path, checked_file, write_json
 
 
 def test_an_interrupted_write_keeps_the_earlier_file(tmp_path):
@@ -25,6 +28,21 @@ def test_unusable_files_are_named_with_the_cause(tmp_path, content, cause):
         path.write_bytes(content)
     with pytest.raises(FileError, match=f"scan.ply: .*{cause}"):
         checked_file(path, 10)
+
+
+def test_a_file_that_may_not_be_read_is_named_with_the_cause(tmp_path, monkeypatch):
+    def refuse(*_):  # permissions would not stop root, which runs CI
+        raise PermissionError(13, "Permission denied")
+
+    (tmp_path / "walk.bvh").write_text("HIERARCHY")
+    with monkeypatch.context() as patch, pytest.raises(FileError, match=r"walk\.bvh: cannot be read: Permission"):
+        patch.setattr(Path, "open", refuse)
+        checked_file(tmp_path / "walk.bvh", 10)
+
+
+def test_a_report_can_name_a_file_whose_name_is_not_unicode(tmp_path):
+    write_json(tmp_path / "report.json", {"motion": os.fsdecode(b"caf\xe9")})
+    assert json.loads((tmp_path / "report.json").read_bytes()) == {"motion": "caf?"}
 
 
 def test_numpy_reads_our_archives_and_they_are_reproducible(tmp_path):

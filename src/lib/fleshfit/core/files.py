@@ -17,11 +17,15 @@ PARTIAL_PREFIX = ".partial-"
 
 
 def checked_file(path: PathLike, max_bytes: int) -> Path:
-    """The path, once it is known to be a file that is neither empty nor over the limit."""
+    """The path, once it is known to be a readable file that is neither empty nor over the limit."""
     path = Path(path)
-    if not path.is_file():
-        raise FileError(path, "is a folder, not a file" if path.is_dir() else "no such file")
-    size = path.stat().st_size
+    try:
+        if not path.is_file():
+            raise FileError(path, "is a folder, not a file" if path.is_dir() else "no such file")
+        with path.open("rb") as file:
+            size = file.seek(0, os.SEEK_END)
+    except OSError as error:
+        raise FileError(path, f"cannot be read: {error.strerror}") from error
     if size == 0:
         raise FileError(path, "the file is empty")
     if size > max_bytes:
@@ -47,7 +51,7 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
 
 def write_text(path: PathLike, text: str) -> None:
     with atomic_path(path) as scratch:
-        scratch.write_bytes(text.encode())
+        scratch.write_bytes(text.encode(errors="replace"))  # a file's name need not be valid Unicode
 
 
 def write_json(path: PathLike, content: Any) -> None:
