@@ -22,6 +22,7 @@ def read(tmp_path, content, **options):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r").replace(",", "\t"),
+        CLEAN.replace("\n", "\r\n").replace(",", "\t").encode("utf-16"),
         "sep=;\nStudy 7; heights\n\nName;Gender;Stature (cm);Bust [mm];Weight kg;\n"
         "Anna;F;167,5;1.010,5;61,5\nBjörn;;181;-;80\n;;;\n",
         'ID, Sex, Height, Chest, Weight\n,,cm,mm,kg\n Anna , f, 167.5, "1,010.5", 61.5\nBjörn, n/a, 181, NaN, 80\n',

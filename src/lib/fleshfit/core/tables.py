@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
 import io
 import itertools
@@ -31,12 +32,12 @@ def read_table(path: PathLike, is_column: Callable[[str], bool]) -> tuple[list[s
 
     The separator and the header row are those that give the most known columns, so titles may stand above.
     """
+    content = checked_file(path, MAX_TABLE_BYTES).read_bytes()
     try:
-        text = checked_file(path, MAX_TABLE_BYTES).read_bytes().decode("utf-8-sig")
+        # Excel's "Unicode Text" and PowerShell's `>` write UTF-16, and mark it so.
+        text = content.decode("utf-16" if content[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
     except UnicodeDecodeError as error:
         raise FileError(path, "not UTF-8 text; in a spreadsheet, save it as 'CSV UTF-8'") from error
-    except OSError as error:
-        raise FileError(path, f"cannot be read: {error.strerror}") from error
     text = unicodedata.normalize("NFC", text.replace("\0", ""))
     best, separator, header = 0, ",", Record(0, [])
     for candidate in _SEPARATORS:
