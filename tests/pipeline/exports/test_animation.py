@@ -7,7 +7,7 @@ import pytest
 import trimesh
 from PIL import Image, ImageSequence
 
-from fleshfit.core.errors import FileError, FleshfitError
+from fleshfit.core.errors import FleshfitError, WriteError
 from fleshfit.pipeline.exports.animation import export_animation
 from wobbling import FRAME_RATE, wobbling_frames
 
@@ -102,5 +102,5 @@ def test_bad_requests_are_refused_before_any_work(tmp_path, frames):
     with pytest.raises(FleshfitError, match="unknown export format 'fbx'; the choices are pc2"):
         exported(tmp_path, frames, ["GLB, fbx"])
     (tmp_path / "file").touch()
-    with pytest.raises(FileError, match="cannot be written"):
+    with pytest.raises(WriteError, match="cannot be written"):
         exported(tmp_path / "file", frames, ["glb"])

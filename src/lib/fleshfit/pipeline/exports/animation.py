@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from fleshfit.body.model import ShapedBody
-from fleshfit.core.errors import FileError
+from fleshfit.core.errors import WriteError
 from fleshfit.core.files import PARTIAL_PREFIX, PathLike
 from fleshfit.flesh.frames import Frame
 from fleshfit.flesh.variance import MotionVariance
@@ -84,7 +84,7 @@ def export_animation(
             if export.finish():
                 export.paths = [_moved(path, folder / path.name) for path in sorted(Path(scratch).iterdir())]
     except OSError as error:
-        raise FileError(folder, f"the animation cannot be written: {error.strerror or error}") from error
+        raise WriteError(folder, f"the animation cannot be written: {error.strerror or error}") from error
 
 
 def _moved(source: Path, target: Path) -> Path:
