@@ -1,7 +1,7 @@
 import pytest
 
 from fleshfit.core.errors import FleshfitError
-from fleshfit.measure.quantities import parse_measurements
+from fleshfit.measure.quantities import parse_measurement_line, parse_measurements
 
 
 @pytest.mark.parametrize(
@@ -57,3 +57,9 @@ def test_a_default_unit_is_for_bare_lengths_only():
 def test_what_is_unclear_is_refused(texts, cause):
     with pytest.raises(FleshfitError, match=cause):
         parse_measurements(texts)
+
+
+def test_several_measurements_in_one_line():
+    found = parse_measurement_line(" height = 1,70 m, arm_span=5' 8\";weight=70 kg,")
+    assert found == pytest.approx({"height": 1.7, "arm_span": 1.7272, "mass": 70})
+    assert parse_measurement_line("") == {}

@@ -62,7 +62,7 @@ def test_the_command_that_it_offers_simulates_the_saved_tissue(session, subject)
     session.save(Path("my tissue"))
     result = CliRunner().invoke(app, shlex.split(session.message.partition("Next: fleshfit")[2]))
     assert result.exit_code == 0, result.output
-    report, shown = json.loads(Path("simulated/report.json").read_text()), session.editor.playback.flesh.report()
+    report, shown = json.loads(Path("out/sim/report.json").read_text()), session.editor.playback.flesh.report()
     assert report["layer_volume_l"] == pytest.approx(shown["layer_volume_l"], rel=1e-4)
     assert session.close() == []
 

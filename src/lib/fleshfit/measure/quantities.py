@@ -56,6 +56,11 @@ def parse_measurements(
     return values
 
 
+def parse_measurement_line(line: str) -> dict[str, float]:
+    """From one text field, such as `height=1,70 m, waist=85cm`: each starts at a name that is followed by `=`."""
+    return parse_measurements(filter(None, re.split(r"[\s,;]+(?=[A-Za-z]\w*\s*=)", line.strip(" ,;"))))
+
+
 def find_measurement(label: str, definitions: Definitions) -> tuple[Definition | None, str | None]:
     """The measurement and the unit that a label names: `waist_cm`, `Waist girth (in)`, `weightKg`."""
     match = _label_pattern(definitions).fullmatch(squashed(label.replace('"', "in")))

@@ -5,7 +5,6 @@ by writing `reply.json`, which has `error` if the job failed, and a `.npy` file 
 """
 
 import json
-import re
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -55,10 +54,9 @@ def _saved_body(path: PathLike, model: str | None) -> Body:
 
 
 def _new_body(source: str, path: str, measurements: str, sex: str | None, model: str | None) -> tuple[Body, str | None]:
-    from fleshfit.measure.quantities import parse_measurements
+    from fleshfit.measure.quantities import parse_measurement_line
 
-    # One text field holds them all, so a new one starts wherever a name is followed by "=".
-    wanted = parse_measurements(filter(None, re.split(r"[\s,;]+(?=[A-Za-z_]+\s*=)", measurements.strip(" ,;"))))
+    wanted = parse_measurement_line(measurements)
     if source == "measurements":
         from fleshfit.fit.from_measurements.generator import Generator
 

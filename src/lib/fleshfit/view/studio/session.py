@@ -1,7 +1,6 @@
 """All that a user can open, save and add in the studio, with the messages that tell of it."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -83,10 +82,9 @@ class Session:
 
     def start_from(self, measurements: str, sex: str | None = None) -> None:
         """From text such as "height=170cm, waist=80cm"."""
-        from fleshfit.measure.quantities import parse_measurements
+        from fleshfit.measure.quantities import parse_measurement_line
 
-        texts = [text for text in re.split(r"[\s,;]+(?=[A-Za-z]\w*\s*=)", measurements.strip(" ,;")) if text]
-        self._change_to(measured_subject(parse_measurements(texts), sex, self.options.model))
+        self._change_to(measured_subject(parse_measurement_line(measurements), sex, self.options.model))
 
     def play(self, motion: str) -> None:
         loaded = self._motion(motion, self.editor.subject)
@@ -99,7 +97,7 @@ class Session:
         store, path = self.editor.store, path if path.suffix else path.with_name(f"{path.name}.toml")
         store.save(self.editor.draft.tissue, path, replace)
         mapped = ["--joint-map", str(self.options.joint_map)] if self.options.joint_map else []
-        self.tell(f"Saved. Next: {store.command('simulate', path, self.motion, *mapped, '--out', 'simulated')}")
+        self.tell(f"Saved. Next: {store.command('simulate', path, self.motion, *mapped, '--out', 'out/sim')}")
 
     def add_as_reference(self, path: Path, name: str) -> None:
         if not name.strip():
