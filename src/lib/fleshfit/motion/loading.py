@@ -8,6 +8,7 @@ import yaml
 
 from fleshfit.body.loading import load_model
 from fleshfit.body.model import ShapedBody
+from fleshfit.core.axes import AXES, axis_named
 from fleshfit.core.errors import FileError, FleshfitError
 from fleshfit.core.files import PathLike, checked_file
 from fleshfit.motion.amass import Z_UP_TO_Y_UP, read_amass
@@ -15,7 +16,7 @@ from fleshfit.motion.builtin import BUILTIN, builtin_motion
 from fleshfit.motion.bvh import read_bvh
 from fleshfit.motion.cleaning import without_calibration, without_glitches
 from fleshfit.motion.motion import Motion
-from fleshfit.motion.placing import AXES, find_up, placed
+from fleshfit.motion.placing import find_up, placed
 from fleshfit.motion.retarget import retarget
 
 MAX_JOINT_MAP_BYTES = 100_000
@@ -32,8 +33,8 @@ class MotionSettings:
     def __post_init__(self) -> None:
         if self.cutoff_hz is not None and not self.cutoff_hz >= 1:
             raise FleshfitError(f"cutoff_hz must be at least 1, or null for no filter, not {self.cutoff_hz}")
-        if self.up is not None and self.up not in AXES:
-            raise FleshfitError(f"unknown up axis '{self.up}'; the choices are {', '.join(AXES)}")
+        if self.up is not None:
+            axis_named(self.up)
 
 
 def load_motion(
@@ -51,13 +52,13 @@ def load_motion(
     if (name := str(source).lower().replace("-", "_")) in BUILTIN:
         return builtin_motion(name, body)
     path = Path(source)
-    up = AXES[settings.up] if settings.up else None
+    up = axis_named(settings.up) if settings.up else None
     if path.suffix.lower() == ".bvh":
         if joint_map is not None and not isinstance(joint_map, Mapping):
             joint_map = read_joint_map(joint_map)
         clip, expected_up = retarget(read_bvh(path), body, joint_map)
     elif path.suffix.lower() == ".npz":
-        clip, expected_up = read_amass(path, body), AXES["y"]
+        clip, expected_up = read_amass(path, body), AXES["+y"]
         up = None if up is None else Z_UP_TO_Y_UP.apply(up)
     else:
         raise FileError(path, f"a motion is a .bvh file, an AMASS .npz file, or one of {', '.join(BUILTIN)}")
