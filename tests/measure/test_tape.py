@@ -101,7 +101,7 @@ def test_the_jacobian_equals_finite_differences(model, tape, betas):
     assert jacobian @ step == pytest.approx((ahead - behind) / 2, rel=1e-3, abs=1e-13)
 
 
-def test_batches_tensors_and_sparse_gradients_agree(model, tape, betas):
+def test_batches_and_tensors_agree_and_autograd_matches_finite_differences(model, tape, betas):
     bodies = model.shaped(betas.reshape(2, 2, -1)).vertices
     tensor = torch.tensor(bodies, requires_grad=True)
     values = tape.values(tensor)
@@ -110,7 +110,6 @@ def test_batches_tensors_and_sparse_gradients_agree(model, tape, betas):
     weights = np.random.default_rng(0).normal(size=len(tape.names))
     (values[1, 0] @ torch.tensor(weights)).backward()
     assert not tensor.grad[0].any()
-    assert np.allclose(tensor.grad[1, 0].ravel(), weights @ tape.vertex_jacobian(bodies[1, 0])[1])
     step = 1e-9 * np.random.default_rng(1).normal(size=bodies.shape[2:])
     change = (tape.values(bodies[1, 0] + step) - tape.values(bodies[1, 0] - step)) @ weights / 2
     assert float((tensor.grad[1, 0].numpy() * step).sum()) == pytest.approx(change, rel=1e-3)

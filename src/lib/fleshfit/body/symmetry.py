@@ -19,6 +19,6 @@ def mirrored(fields: np.ndarray, mirror: np.ndarray) -> np.ndarray:
     return fields[..., mirror, :] * FLIP_X.astype(fields.dtype)
 
 
-def parities(shape_dirs: np.ndarray, mirror: np.ndarray) -> np.ndarray:
+def parities(shape_dirs: np.ndarray, mirror: np.ndarray, stride: int = 1) -> np.ndarray:
     """1 for each symmetric component of `shape_dirs` (vertices, 3, components), -1 for each antisymmetric one."""
-    return np.sign(np.einsum("vik,i,vik->k", shape_dirs[mirror], FLIP_X, shape_dirs))
+    return np.sign(np.einsum("vik,i,vik->k", shape_dirs[mirror[::stride]], FLIP_X, shape_dirs[::stride]))

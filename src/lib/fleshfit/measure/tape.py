@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -68,16 +67,6 @@ class Tape:
         unscaled = {gauge: gauge.read(vertices) for gauge in dict.fromkeys(self.gauges.values())}
         readings = [unscaled[gauge] for gauge in self.gauges.values()]
         return [reading.times(density) if density else reading for reading, density in zip(readings, self._densities)]
-
-    def vertex_jacobian(self, vertices: np.ndarray) -> tuple[np.ndarray, Any]:
-        """The values, and their derivatives as a SciPy sparse matrix (names, 3 * vertices)."""
-        from scipy.sparse import csr_matrix
-
-        values, ids, gradients = zip(*self.read(vertices))
-        rows = np.repeat(np.arange(len(values)), [3 * len(some) for some in ids])
-        columns = (3 * np.concatenate(ids)[:, None] + np.arange(3)).ravel()
-        shape = (len(values), 3 * self.model.vertex_count)
-        return np.array(values), csr_matrix((np.concatenate(gradients).ravel(), (rows, columns)), shape)
 
     def of_shape(self, betas: np.ndarray, offsets: np.ndarray | None = None) -> np.ndarray:
         """The values (names,) of the body with these shape coefficients."""

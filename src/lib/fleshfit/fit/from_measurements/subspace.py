@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fleshfit.body.model import SEXES, BodyModel, ShapePrior
-from fleshfit.body.symmetry import FLIP_X, mirror_map
+from fleshfit.body.symmetry import mirror_map, parities
 from fleshfit.measure.tape import Tape
 
 _SPARE_DIRECTIONS = 24
@@ -23,9 +23,8 @@ _SIMD_WIDTH = 32
 class ShapeSpace:
     basis: np.ndarray  # (components, directions), orthonormal
     tape: Tape  # takes coefficients in that basis
-    starts: Mapping[
-        str, tuple[np.ndarray, ...]
-    ]  # by sex: the prior's mean and covariance, the values and Jacobian there
+    # By sex: the prior's mean and covariance, and the values and Jacobian there.
+    starts: Mapping[str, tuple[np.ndarray, ...]]
 
     @classmethod
     def of(cls, basis: np.ndarray, tape: Tape, priors: Mapping[str, ShapePrior]) -> ShapeSpace:
@@ -61,6 +60,4 @@ def _symmetric_components(model: BodyModel) -> np.ndarray:
     """The tape reads left limbs only, so components that trade left against right would make a lopsided body."""
     if model.source is not None:
         return np.ones(model.component_count, bool)
-    some = slice(None, None, 20)
-    mirrored = model.shape_dirs[mirror_map(model.template)[some]]
-    return np.einsum("vik,i,vik->k", mirrored, FLIP_X, model.shape_dirs[some]) > 0
+    return parities(model.shape_dirs, mirror_map(model.template), stride=20) > 0
