@@ -29,7 +29,7 @@ from fleshfit.tissue.flesh import make_flesh
 from fleshfit.tissue.traits import likely_shape
 
 MATERIAL = Material(2500.0, 2500.0, saturation=0.1)
-OUR_STEPS = (40, 60, 90, 120, 180, 240)
+OUR_STEPS = (40, 50, 60, 70, 80, 90, 100, 120, 180)
 TARGET_ERROR = 0.05
 
 
@@ -107,7 +107,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
     parser.add_argument("--seconds", type=float, default=0.3)
-    rungs = ["120x2", "120x4", "240x1", "240x2", "240x4", "480x1", "480x2", "960x1", "960x2", "1920x1"]
+    rungs = ["240x2", "300x2", "360x2", "360x1", "420x1", "480x1", "540x1", "600x1", "720x1", "960x1"]
     parser.add_argument("--ladder", nargs="+", default=rungs, help="VBD's settings: steps a second x iterations")
     options = parser.parse_args()
     subject = Body(load_model(), likely_shape("female", 1.68, 27))

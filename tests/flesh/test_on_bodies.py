@@ -66,14 +66,14 @@ def test_standing_upright_at_constant_velocity_displaces_nothing(flesh):
 
 
 def test_the_drive_is_the_body_models_own_skinning(body, flesh, landing):
-    layer, drive = flesh.layer, next(drives(flesh.layer, landing, 0.01, 7))
+    layer, drive = flesh.layer, next(drives(flesh.layer, landing, 0.001, 70))
     vertices = layer.moving_vertices
     vertices = vertices[(layer.nodes[layer.skin_nodes[vertices]] == body.shaped.vertices[vertices]).all(axis=1)]
-    before, now, after = body.shaped.posed(*landing.poses([0.06, 0.07, 0.08])).vertices[:, vertices]
+    before, now, after = body.shaped.posed(*landing.poses([0.0699, 0.07, 0.0701])).vertices[:, vertices]
     assert len(vertices) > 3000
     np.testing.assert_allclose(drive.positions[layer.skin_nodes[vertices]], now, atol=1e-4)
     np.testing.assert_allclose(
-        drive.accelerations[layer.skin_nodes[vertices]], (before - 2 * now + after) / 1e-4, atol=0.1
+        drive.accelerations[layer.skin_nodes[vertices]], (before - 2 * now + after) / 1e-8, atol=0.1
     )
 
 

@@ -1,8 +1,9 @@
 """How the skinned body carries the free nodes: a node displaced by u is at x = s + A u in the world."""
 
+from collections import deque
 from collections.abc import Iterator
 from functools import cache
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,13 @@ from fleshfit.motion.motion import Motion
 STEPS_PER_BATCH = 32  # enough for the pose blend shapes to be a matrix product that memory does not limit
 # Laplacian interpolation leaves every joint a trace of weight at every inner node.
 NEGLIGIBLE_WEIGHT = 1e-4
+
+# Second differences, as weights by offset. The three-point one would blunt a 15 Hz impact by 5% at the default step.
+_FOURTH_ORDER = {-2: -1 / 12, -1: 16 / 12, 0: -30 / 12, 1: 16 / 12, 2: -1 / 12}
+_CENTRAL = {-1: 1.0, 0: -2.0, 1: 1.0}
+_FORWARD = {0: 2.0, 1: -5.0, 2: 4.0, 3: -1.0}
+_BACKWARD = {-offset: weight for offset, weight in _FORWARD.items()}
+_REACH = 3
 
 
 class Drive(NamedTuple):
@@ -33,19 +41,17 @@ class Drive(NamedTuple):
 def drives(layer: Layer, motion: Motion, step: float, first: int = 0) -> Iterator[Drive]:
     """The drive at times `first` x `step` and on, without end.
 
-    s̈ is the central second difference of s. A clip's first and last steps take that of their neighbour, since beyond
-    its ends the body is coming to a halt, which is no part of the motion.
+    s̈ is a finite difference of s. Within a clip it never reaches past the ends, where the body is coming to a halt,
+    which is no part of the motion.
     """
-    second, last = max(first, 1), steps_in(motion, step)
-    skinned = _skinned(layer, motion, step, second - 1)
-    before, now = next(skinned), next(skinned)
-    for index, after in enumerate(skinned, second):
-        if index == second or index != last:
-            accelerations = (after.positions - 2 * now.positions + before.positions) / step**2
-        if index == 1 and first == 0:
-            yield before._replace(accelerations=accelerations)
-        yield now._replace(accelerations=accelerations)
-        before, now = now, after
+    last, skinned = steps_in(motion, step), _skinned(layer, motion, step, first - _REACH)
+    window = deque(islice(skinned, 2 * _REACH), maxlen=2 * _REACH + 1)
+    for index, newest in enumerate(skinned, first):
+        window.append(newest)
+        at_ends = {1: _CENTRAL, last - 1: _CENTRAL, 0: _FORWARD, last: _BACKWARD} if last >= _REACH else {}
+        stencil = at_ends.get(index, _FOURTH_ORDER)
+        accelerations = sum(weight / step**2 * window[_REACH + offset].positions for offset, weight in stencil.items())
+        yield window[_REACH]._replace(accelerations=accelerations)
 
 
 def steps_in(motion: Motion, step: float) -> int:

@@ -7,7 +7,7 @@ Blocks are stored by rows, so `dots` multiplies by a block and `times` by its tr
 import numpy as np
 
 from fleshfit.flesh.stiffness import BlockPattern
-from fleshfit.flesh.triples import ZERO, cross, dot, dots, kernel, minus, read, read_matrix, times, write
+from fleshfit.flesh.triples import cross, dot, dots, kernel, minus, read, read_matrix, scaled, times, write
 
 # Dropping the fill can leave a pivot that is not positive; a heavier diagonal then cures it.
 DIAGONAL_BOOSTS = (1.0, 1.02, 1.1, 1.4, 2.0, 8.0)
@@ -32,7 +32,7 @@ def _factorise(starts: np.ndarray, columns: np.ndarray, matrix: np.ndarray, boos
     """L below the diagonal and D⁻¹ on it. False if a pivot is not safely positive."""
     count = len(starts) - 1
     place = np.full(count, -1, np.int32)  # of each column, in the row at hand
-    scaled = np.empty(9 * count, np.float32)  # that row of L D
+    row_of_LD = np.empty(9 * count, np.float32)
     for i in range(count):
         first, diagonal = np.intp(starts[i]), starts[i + 1] - 1
         given = read_matrix(matrix, 9 * diagonal)
@@ -44,23 +44,25 @@ def _factorise(starts: np.ndarray, columns: np.ndarray, matrix: np.ndarray, boos
             for other in range(starts[j], starts[j + 1] - 1):
                 shared = place[columns[other]]
                 if shared >= 0:
-                    lower, (x, y, z) = read_matrix(out, 9 * other), read_matrix(scaled, 9 * shared)
+                    lower, (x, y, z) = read_matrix(out, 9 * other), read_matrix(row_of_LD, 9 * shared)
                     a, b, c = minus(a, dots(lower, x)), minus(b, dots(lower, y)), minus(c, dots(lower, z))
             place[j] = slot - first
             inverse = read_matrix(out, 9 * (starts[j + 1] - 1))
             lower = dots(inverse, a), dots(inverse, b), dots(inverse, c)
             p, q, r = minus(p, dots(lower, a)), minus(q, dots(lower, b)), minus(r, dots(lower, c))
             for row, values in enumerate((a, b, c)):
-                write(scaled, 9 * (slot - first) + 3 * row, values)
+                write(row_of_LD, 9 * (slot - first) + 3 * row, values)
                 write(out, 9 * slot + 3 * row, lower[row])
         for slot in range(first, diagonal):
             place[columns[slot]] = -1
-        adjugate = cross(q, r), cross(r, p), cross(p, q)
-        determinant = dot(p, adjugate[0])
-        if not (p[0] > ZERO and adjugate[2][2] > ZERO and 1e-6 * xx * yy * zz < determinant < np.inf):
+        # In float64, since the cube of a heavy node's inertia can pass the range of float32.
+        u, v, w = scaled(1.0, p), scaled(1.0, q), scaled(1.0, r)
+        adjugate = cross(v, w), cross(w, u), cross(u, v)
+        determinant = dot(u, adjugate[0])
+        if not (u[0] > 0 and adjugate[2][2] > 0 and 1e-6 * xx * yy * zz < determinant < np.inf):
             return False
-        for row, (x, y, z) in enumerate(adjugate):
-            write(out, 9 * diagonal + 3 * row, (x / determinant, y / determinant, z / determinant))
+        for row in range(3):
+            write(out, 9 * diagonal + 3 * row, scaled(1 / determinant, adjugate[row]))
     return True
 
 

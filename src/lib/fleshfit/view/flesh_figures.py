@@ -63,7 +63,7 @@ def side_by_side_gif(frames: Sequence[Frame], milliseconds: int, azimuth: float 
     """A looping GIF: skinning alone on the left, and with flesh on the right."""
     faces = frames[0].layer.body.model.faces
     pairs = np.array([[frame.skin_without_flesh, frame.skin] - _ground_place(frame) for frame in frames])
-    camera = Camera.framing(pairs, azimuth, size=340)
+    camera = Camera.framing(pairs, azimuth, size=310)
     pictures = [np.hstack([render_mesh(skin, faces, camera) for skin in pair]) for pair in pairs]
     first, *rest = (Image.fromarray(picture).quantize(24, dither=Image.Dither.NONE) for picture in pictures)
     first.save(file := BytesIO(), "GIF", save_all=True, append_images=rest, duration=milliseconds, loop=0)
