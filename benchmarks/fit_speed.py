@@ -1,4 +1,4 @@
-"""Time and memory of the default fit, and its speed and error beside the patent's recipe on the same scan."""
+"""Time and memory of the default fit. `patent.py` sets it beside the patent's recipe."""
 
 import resource
 import subprocess
@@ -14,11 +14,8 @@ from fit_cases import trunk_and_limbs
 
 from fleshfit.body.loading import load_model
 from fleshfit.core.archives import read_arrays
-from fleshfit.fit.patent.recipe import fit_patent
 from fleshfit.fit.result import ScanFit
 from fleshfit.fit.scan_fit import fit_scan
-from fleshfit.scan.joints import PATENT_JOINTS, find_joints
-from fleshfit.scan.reading import read_scan
 from fleshfit.synthesis.scans import sensed_points
 
 TRUTH = Path(__file__).resolve().parents[1] / "data" / "truth"
@@ -49,18 +46,8 @@ def errors(fit: ScanFit, vertices: np.ndarray) -> str:
     return f"vertex error {gaps.mean():.1f} mm, median distance {1000 * np.median(fit.distances):.2f} mm"
 
 
-def beside_recipe(scan: Path, vertices: np.ndarray, backend: str) -> None:
-    """The recipe is handed the clean cloud with its unit and axes, and only its sampling and optimising are timed."""
-    model, points = load_model(), read_scan(scan).points[:, [1, 2, 0]] / 1000
-    result = fit_patent(model, points, find_joints(points, None, PATENT_JOINTS), backend=backend)
-    gaps = np.linalg.norm(result.body.posed().vertices - vertices, axis=1)[trunk_and_limbs(model)]
-    ours = min(fit_scan(scan).seconds for _ in range(2))
-    print(f"recipe on {backend}: {result.seconds:.1f} s, vertex error {1000 * gaps.mean():.1f} mm")
-    print(f"  {result.seconds / ours:.0f} times the default fit's {ours:.2f} s (target 40, on pytorch3d)")
-
-
-def main(large: int = 5_000_000, recipe: str | None = None) -> None:
-    """--large 0 skips the large scan; --recipe is kdtree or pytorch3d."""
+def main(large: int = 5_000_000) -> None:
+    """--large 0 skips the large scan."""
     vertices = read_arrays(TRUTH / "woman_a_pose.npz")["vertices"].astype(float)
     with tempfile.TemporaryDirectory() as folder:
         scan = Path(folder) / "scan.ply"
@@ -72,9 +59,7 @@ def main(large: int = 5_000_000, recipe: str | None = None) -> None:
             times.append(time.perf_counter() - began)
         print(f"{POINTS:,} points, file to result: {np.median(times):.2f} s (target 2); {errors(fit, vertices)}")
         print(f"  the whole command: {np.median([command_seconds(scan) for _ in range(3)]):.1f} s (target 6)")
-        if recipe:
-            beside_recipe(scan, vertices, recipe)
-        elif large:
+        if large:
             write_scan(scan, vertices, large)
             seconds, peak = command_seconds(scan), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
             gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e6)

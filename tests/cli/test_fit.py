@@ -9,15 +9,19 @@ import trimesh
 from scipy.spatial import cKDTree
 from typer.testing import CliRunner
 
-from fit_scenes import DATA, plain_fit
+from fit_scenes import DATA, plain_fit, truth
+from fleshfit.body.keypoints import keypoint_map
 from fleshfit.body.stored import load_body
 from fleshfit.cli import app
+from fleshfit.core.archives import read_arrays
 from fleshfit.core.errors import FileError
 from fleshfit.fit.known import Known
 from fleshfit.fit.result import ScanFit
 from fleshfit.measure.table import read_measurement_table
 from fleshfit.pipeline.fit_batch import FitJob, folders_for, with_table
 from fleshfit.pipeline.fit_output import write_fit, write_fit_table
+from fleshfit.scan.openpose_json import BODY_25
+from fleshfit.scan.study import RING
 
 
 def run(*arguments):
@@ -47,6 +51,19 @@ def test_bad_files_get_a_line_each_and_the_good_one_its_results(tmp_path):
     (row,) = read_measurement_table(out / "measurements.csv").rows
     assert row.id == good.stem and row.values["height"] == pytest.approx(1.75, abs=1e-4)
     assert "\n'=1+1" in (out / "measurements.csv").read_text(encoding="utf-8-sig")
+
+
+def test_openpose_s_joints_take_the_network_s_place(model, tmp_path, monkeypatch):
+    scan, true, views = DATA / "scans" / "woman_seated.ply", truth("woman_seated"), tmp_path / "woman_seated"
+    assert run("views", scan, "--out", tmp_path).exit_code == 0
+    to_stage = read_arrays(views / "views.npz")["to_stage"] @ true["to_scan"]
+    joints = keypoint_map(model, BODY_25).positions(true["joints"], true["vertices"])
+    for view, pixels in enumerate(RING.project(trimesh.transform_points(joints, to_stage)), 1):
+        person = {"pose_keypoints_2d": np.insert(pixels, 2, 0.9, axis=1).ravel().tolist()}
+        (views / f"view_{view:02}_keypoints.json").write_text(json.dumps({"people": [person]}))
+    monkeypatch.delattr("fleshfit.fit.fast.starts.find_joints")
+    result = run("fit", scan, "--openpose", tmp_path, "--out", tmp_path / "out")
+    assert result.exit_code == 0 and ": ok:" in result.stdout
 
 
 def test_equal_stems_and_reserved_names_get_folders_of_their_own(tmp_path):

@@ -24,7 +24,7 @@ def nearest_pairs(
 
 
 @numba.njit(cache=True, fastmath=True)
-def _nearest_pairs(points: np.ndarray, nodes: np.ndarray, base: float) -> tuple[np.ndarray, np.ndarray]:
+def _nearest_pairs(points: np.ndarray, nodes: np.ndarray, base: np.float32) -> tuple[np.ndarray, np.ndarray]:
     """All pairs, which beats a tree at these sizes.
 
     Positive floats sort as their bits do. With the index in the lowest bits, an argmin is a minimum and vectorises.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,8 @@ class Rigged:
     @staticmethod
     def of_model(model: BodyModel) -> Rigged:
         names = ("template", "shape_dirs", "pose_dirs", "skin_weights")
-        points = replace(model, **{name: np.ascontiguousarray(getattr(model, name), np.float32) for name in names})
+        arrays: dict[str, Any] = {name: np.ascontiguousarray(getattr(model, name), np.float32) for name in names}
+        points = replace(model, **arrays)
         joint_dirs = np.tensordot(model.joint_regressor.astype(np.float32), points.shape_dirs, 1)
         return Rigged(points, (model.joint_regressor @ model.template).astype(np.float32), joint_dirs)
 

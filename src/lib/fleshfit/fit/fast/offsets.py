@@ -19,17 +19,20 @@ from fleshfit.fit.fast.puppet import HANDS, Puppet
 from fleshfit.fit.fast.state import State
 
 _FADING = 0.02
-_ROUNDS = 2
+_ROUNDS = 3
+_CREASE = 0.008  # m: lips, lids and other folds narrower than this move as one
 
 
 def free_offsets(puppet: Puppet, cloud: Cloud, state: State, smoothing: float) -> np.ndarray:
     """T-pose offsets (vertices, 3). They lie along the normals, so no skinning matrix has to be inverted."""
     faces, placed = puppet.model.faces, puppet.skin.placed(state)
     rest = placed.rest.astype(float)
-    rest_normals, areas = vertex_normals(rest, faces), vertex_areas(rest, faces)
+    membrane, areas = _membrane(faces, len(rest)), vertex_areas(rest, faces) + 1e-12
+    blurring = (_CREASE**2 * membrane + diags(areas)).tocsr()
+    rest_normals = np.column_stack([_solved(blurring, areas * column) for column in vertex_normals(rest, faces).T])
     blended = placed.skeleton.blended_rotations(puppet.skin.points.skin_weights)
     directions = np.einsum("vij,vj->vi", blended, rest_normals)
-    membrane, fading = _membrane(faces, len(rest)), diags(_FADING * areas + 1e-12)
+    fading = diags(_FADING * areas)
     # Fingers are rarely posed as the model can pose them, and offsets would only make them lumpy.
     on_hands = puppet.model.body_weights[:, HANDS].sum(axis=1) > 0.99
     depths, touch, reach = np.zeros(len(rest)), None, 0.0
@@ -43,8 +46,12 @@ def free_offsets(puppet: Puppet, cloud: Cloud, state: State, smoothing: float) -
         rows = csr_matrix(((roots[:, None] * rates).ravel(), feet.corners.ravel(), starts), (len(cloud), len(rest)))
         matrix = (rows.T @ rows + penalty).tocsr()
         pull = rows.T @ (roots * feet.heights) - penalty @ depths
-        depths += cg(matrix, pull, rtol=1e-3, maxiter=200, M=diags(1 / matrix.diagonal()))[0]
+        depths += _solved(matrix, pull)
     return depths[:, None] * rest_normals
+
+
+def _solved(matrix: csr_matrix, right: np.ndarray) -> np.ndarray:
+    return cg(matrix, right, rtol=1e-3, maxiter=200, M=diags(1 / matrix.diagonal()))[0]
 
 
 def _membrane(faces: np.ndarray, count: int) -> csr_matrix:
