@@ -16,6 +16,7 @@ from fleshfit.scan.blazepose import detect
 from fleshfit.scan.openpose import read_openpose, write_views
 from fleshfit.scan.openpose_json import BODY_25, COCO_18, read_person
 from fleshfit.scan.study import RING, limb_joints
+from fuzzing import fuzz
 from sample_scans import DATA, upright_sample
 
 SCAN = DATA / "scans" / "woman_seated.ply"  # in random axes and unit
@@ -123,3 +124,8 @@ def test_real_openpose_files(public):
     assert read_person(public / "openpose" / "no_people.json") == {}
     with pytest.raises(FileError, match="BODY_25B"):
         read_person(public / "openpose" / "two_people_body25b.json")
+
+
+def test_damaged_json_is_read_or_refused(tmp_path):
+    write_joints(tmp_path, np.random.default_rng(0).uniform(100, 400, (1, len(BODY_25), 2)))
+    assert 0 < fuzz("fleshfit.scan.openpose_json:read_person", tmp_path / "view_01_keypoints.json", 300) < 300

@@ -225,6 +225,7 @@ REFUSALS = {
     "first_row.csv": (b"x,y,z\n1,oops,3\n" + rows(POINTS, ",").encode(), "in the line '1,oops,3'"),
     "commas.csv": (b"x,y,z\n" + rows(POINTS, ",").replace(".", ",").encode(), "both the columns and the decimals"),
     "thousands.tsv": (b"448\t1,006\t151\n" * 200, "1,006 may be a decimal or over a thousand"),
+    "wide.txt": (rows(POINTS).encode("utf-16"), "is UTF-16 text"),
     "few.xyz": (rows(POINTS[:9]).encode(), "has 9 usable points"),
     "page.ply": (b"<html>Not found</html>", "not a PLY file"),
     "scan.fbx": (b"FBX", "not a known scan format"),

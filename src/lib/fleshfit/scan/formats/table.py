@@ -6,6 +6,7 @@ have unit length are the normal.
 
 from __future__ import annotations
 
+import codecs
 import csv
 import io
 import itertools
@@ -46,6 +47,8 @@ class _Dialect:
 
 def read_text_table(file: BinaryIO) -> Scan:
     raw = file.read(_START_BYTES).splitlines(keepends=True)[: common.MAX_HEADER_LINES]
+    if raw[0].startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise ValueError("is UTF-16 text: save it as UTF-8")
     start = [line.decode("utf-8-sig", "replace").rstrip("\r\n") for line in raw]
     first, dialect, columns = _first_row(start)
     sample = Lines.of(b"".join(raw[first:-1]), dialect.delimiter)  # the last line may not be whole
