@@ -21,20 +21,6 @@ def views(
     folder = out / scan.stem
     export_views(scan, folder, Known(up=up, facing=facing))
     print(f"Wrote 12 views to {folder}. Check that view_01.png shows the body upright from the front, then run:")
-    print(
-        "  "
-        + shlex.join(
-            [
-                "openpose.bin",
-                "--image_dir",
-                str(folder),
-                "--write_json",
-                str(folder),
-                "--display",
-                "0",
-                "--render_pose",
-                "0",
-            ]
-        )
-    )
-    print("  " + shlex.join(["fleshfit", "fit", str(scan), "--openpose", str(folder), "--out", str(out)]))
+    there = shlex.quote(str(folder))
+    print(f"  openpose.bin --image_dir {there} --write_json {there} --display 0 --render_pose 0")
+    print(f"  fleshfit fit {shlex.quote(str(scan))} --openpose {there} --out {shlex.quote(str(out))}")
