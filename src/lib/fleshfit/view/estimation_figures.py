@@ -22,7 +22,8 @@ def fit_figure(estimate: Estimate) -> Figure:
     simulated = estimate.observed + estimate.residual
     parts = {"observed": estimate.observed, "simulated": simulated, "difference": estimate.residual}
     figure = Figure(figsize=(12, 6), layout="constrained")
-    left, right = figure.subfigures(1, 2, width_ratios=[3, 2])
+    grid = figure.add_gridspec(1, 2, width_ratios=[3, 2])
+    left, right = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     maps = np.zeros((len(parts), body.model.vertex_count))
     maps[:, misfit.observations.vertices] = [1e3 * np.sqrt(3 * misfit.mean_squares(part)) for part in parts.values()]
     axes, limits = left.subplots(2, len(parts)), (0, maps.max())

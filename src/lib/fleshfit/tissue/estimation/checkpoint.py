@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import asdict, fields, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -39,4 +40,5 @@ def load_search(path: PathLike, problem: Problem) -> Search | None:
     stored = read_versioned(path, KIND, FORMAT_VERSION, ("fingerprint", *names))
     if str(stored["fingerprint"]) != fingerprint(problem):
         raise FileError(path, "is from another sequence or other settings; choose another --out, or add --restart")
-    return replace(Search(**{name: stored[name][()] for name in names}), converged=False)
+    values: dict[str, Any] = {name: stored[name][()] for name in names}
+    return replace(Search(**values), converged=False)

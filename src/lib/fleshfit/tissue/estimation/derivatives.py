@@ -113,7 +113,9 @@ class _Fields:
         return replace(unclamped, **{name: getattr(unclamped, name) * factor for name, factor in factors})
 
 
-def _nodal_changes(trajectory: Trajectory, layer: Layer, material: Material) -> tuple[np.ndarray, ...]:
+def _nodal_changes(
+    trajectory: Trajectory, layer: Layer, material: Material
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Of the rest positions, of the masses as shares of themselves, and of the damping."""
     base = trajectory.dynamics
     other = Dynamics(layer, material, base.settings)

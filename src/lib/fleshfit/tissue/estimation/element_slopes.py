@@ -18,7 +18,7 @@ from fleshfit.flesh.layer.mesh import Layer
 from fleshfit.flesh.material import Material
 from fleshfit.flesh.triples import ONE, ZERO, dots, inlined, kernel, minus, mix, read, read_matrix, write
 
-_STRAIN_STEP, _TINY = np.float32([3e-4, 1e-30])
+_STRAIN_STEP, _TINY = np.float32(3e-4), np.float32(1e-30)
 _MATRIX = 9 * LANES
 
 
@@ -48,7 +48,7 @@ class ElementSlopes:
 
     def _by_tet(self) -> np.ndarray:
         rows = self._sums.reshape(len(self._sums), -1, LANES).transpose(0, 2, 1).reshape(len(self._sums) * LANES, -1)
-        return rows[np.argsort(self._elements._tet_order)] * self._layer.volumes[:, None]
+        return rows[np.argsort(self._elements.tet_order)] * self._layer.volumes[:, None]
 
 
 @kernel

@@ -65,7 +65,7 @@ class Misfit:
 
 def _still_modes(observations: Observations, count: int) -> np.ndarray:
     """A constant, then the principal components of the joints' rotations over the compared frames: (frames, modes)."""
-    compared = observations.trusted.any(axis=1)
+    compared = observations.trusted.sum(axis=1) > 0
     rotations, _ = observations.motion.sample(np.arange(len(compared)) / observations.simulation.frame_rate)
     features = rotations[compared, 1:].reshape(compared.sum(), -1)
     series, sizes, _ = np.linalg.svd(features - features.mean(axis=0), full_matrices=False)

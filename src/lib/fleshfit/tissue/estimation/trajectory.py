@@ -24,7 +24,7 @@ from fleshfit.flesh.drive import Drive
 from fleshfit.flesh.elements import Elements
 from fleshfit.flesh.preconditioner import Preconditioner
 from fleshfit.flesh.simulator import Simulator
-from fleshfit.flesh.stepping import Dynamics, turned
+from fleshfit.flesh.stepping import Dynamics, State, turned
 from fleshfit.flesh.stiffness import BlockPattern, stiffness_blocks
 from fleshfit.tissue.estimation.observations import Observations
 from fleshfit.tissue.flesh import Flesh
@@ -83,7 +83,8 @@ class Trajectory:
         dynamics = Dynamics(self.flesh.layer, self.flesh.material, replace(self.dynamics.settings, gravity=0.0))
         step, last = dynamics.settings.step_seconds, len(self.displacements) - 1
         still = np.zeros((elements.count, 3))
-        states, spent = {}, ITERATIONS_PER_FACTOR
+        states: dict[int, State] = {}
+        spent = ITERATIONS_PER_FACTOR
         for done, index in enumerate(range(last, 0, -1) if backward else range(1, last + 1), 1):
             instant, turns, elastic = self._instant(index)
             stiffness = partial(_stiffness_times, elements, instant.displacement, elastic)
