@@ -68,7 +68,8 @@ def main(
     print(f"fitted: {is_fitted[~is_stance].sum()} of {len(mocap)} (target 98 of 100)")
     print(f"vertex error on trunk and limbs, over every scan: mean {errors.mean():.2f} mm (target 5)")
     print(f"  median {errors.median():.2f} mm, worst {errors.max():.1f} mm, {(errors <= 5).sum()} scans within 5 mm")
-    print(table.loc[~is_fitted, ["person", "pose", "status", "vertex_mm", "reason"]].round(1).to_string(header=False))
+    for row in table[~is_fitted].itertuples():
+        print(f"  person {row.person}, {row.pose}: {row.status}, {row.vertex_mm:.1f} mm. {row.reason}")
     print_girths("Mocap poses", mocap)
     if is_stance.any():
         print_girths(f"Scanner stances (vertex error {table.vertex_mm[is_stance].mean():.2f} mm)", table[is_stance])

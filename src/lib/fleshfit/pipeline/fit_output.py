@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from fleshfit.body.stored import save_body
 from fleshfit.core.errors import FileError
 from fleshfit.core.files import atomic_path, sha256_of, write_json, write_text
@@ -43,6 +41,7 @@ def write_fit(folder: Path, fit: ScanFit, source: Path | None = None, exports: S
 
 def _write_body(folder: Path, fit: ScanFit, exports: Sequence[str]) -> list[Path]:
     from fleshfit.pipeline.exports.body import export_body
+    from fleshfit.pipeline.exports.meshes import write_ply
     from fleshfit.view.fit_figures import preview_figure
 
     body, written = fit.body, [folder / "body.npz", folder / "preview.png"]
@@ -52,19 +51,9 @@ def _write_body(folder: Path, fit: ScanFit, exports: Sequence[str]) -> list[Path
         preview_figure(fit, folder.name).savefig(scratch, dpi=100, pil_kwargs={"compress_level": 3})
     for name in ["fit.ply"] if body.offsets is None else ["fit.ply", "fit_offsets.ply"]:
         vertices = body.posed(with_offsets=name != "fit.ply").vertices
-        _write_skin(folder / name, vertices @ body.to_scan[:3, :3].T + body.to_scan[:3, 3], body.model.faces)
+        write_ply(folder / name, vertices @ body.to_scan[:3, :3].T + body.to_scan[:3, 3], body.model.faces)
         written.append(folder / name)
     return written + export_body(body, folder, exports)
-
-
-def _write_skin(path: Path, vertices: np.ndarray, faces: np.ndarray) -> None:
-    """Binary PLY in double precision, which a scan in surveyed coordinates needs."""
-    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {len(vertices)}\n"
-    header += "".join(f"property double {axis}\n" for axis in "xyz")
-    header += f"element face {len(faces)}\nproperty list uchar int vertex_indices\nend_header\n"
-    lists = np.insert(np.ascontiguousarray(faces, "<i4").view(np.uint8), 0, 3, axis=1)
-    with atomic_path(path) as scratch:
-        scratch.write_bytes(header.encode() + vertices.astype("<f8").tobytes() + lists.tobytes())
 
 
 def read_report(folder: Path) -> dict[str, Any]:
