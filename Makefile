@@ -20,8 +20,9 @@ $(VENV)/installed: pyproject.toml requirements.lock
 	$(LOCKED) --editable '.[all]'
 	touch $@
 
+# Tests run in parallel, so each keeps to one thread.
 test: setup
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

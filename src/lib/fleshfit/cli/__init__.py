@@ -1,12 +1,17 @@
-"""The `fleshfit` command. Each module here defines the command of its own name and imports its work lazily."""
+"""The `fleshfit` command. Each module here defines the command of its own name, and imports its work when called."""
 
-import importlib
-import pkgutil
 import sys
+from importlib import import_module
 
 import typer
 
 from fleshfit.core.errors import FleshfitError
+
+_COMMANDS = {
+    "Bodies": ("fit", "generate", "measure", "compare", "export", "views"),
+    "Flesh": ("simulate", "studio", "estimate"),
+    "Setting up": ("setup", "download", "check_model"),
+}
 
 app = typer.Typer(
     help="From a body scan or a few tape measurements to a parametric body with simulated soft flesh.",
@@ -14,13 +19,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.callback()(lambda: None)
-for _module in pkgutil.iter_modules(__path__):
-    if _module.name != "options":
-        try:
-            app.command()(getattr(importlib.import_module(f"{__name__}.{_module.name}"), _module.name))
-        except Exception as error:
-            print(f"command {_module.name} is broken: {error!r}", file=sys.stderr)
+for _panel, _names in _COMMANDS.items():
+    for _name in _names:
+        app.command(rich_help_panel=_panel)(getattr(import_module(f"{__name__}.{_name}"), _name))
 
 
 def main() -> None:

@@ -14,10 +14,11 @@ def project_parameters() -> dict[str, Any]:
     """`params.yaml` as DVC reads it (papermill would take 1e4 for text), with its paths made absolute."""
     from dvc.utils.serialize import load_yaml
 
-    parameters = load_yaml("params.yaml") if Path("params.yaml").exists() else {}
-    for name, value in parameters.items():
-        if name.endswith(("_file", "_folder")) and value is not None:
-            parameters[name] = str(Path(value).expanduser().resolve())
+    parameters = load_yaml("params.yaml")
+    # Notebooks run in their own folder, and a cluster's workers anywhere.
+    for section, name in ((parameters, "model_file"), (parameters.get("tissue") or {}, "references")):
+        if section.get(name):
+            section[name] = str(Path(section[name]).expanduser().resolve())
     return parameters
 
 

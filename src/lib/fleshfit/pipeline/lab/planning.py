@@ -23,8 +23,24 @@ MAX_SCANS = 100_000
 _COMPANIONS = {".mtl", ".bin", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".md", ".pdf", ".json", ".db", ".ini"}
 _BODY_CODE = ("core", "body", "view/render.py", "view/raster.py", "pipeline/exports")
 STEP_CODE = {
-    "fit": (*_BODY_CODE, "scan", "measure", "fit", "view/fit_figures.py", "pipeline/fit_output.py"),
-    "flesh": (*_BODY_CODE, "motion", "flesh", "tissue", "view/flesh_figures.py", "pipeline/simulation_output.py"),
+    "fit": (
+        *_BODY_CODE,
+        "scan",
+        "measure",
+        "fit",
+        "view/fit_figures.py",
+        "pipeline/fit_batch.py",
+        "pipeline/fit_output.py",
+    ),
+    "flesh": (
+        *_BODY_CODE,
+        "motion",
+        "flesh",
+        "tissue",
+        "view/flesh_figures.py",
+        "pipeline/loads_file.py",
+        "pipeline/simulation_output.py",
+    ),
     "page": ("pipeline/lab/pages.py", "pipeline/templates"),
 }
 
@@ -42,7 +58,7 @@ def plan(
     fit = settings_from(FitSettings, {k: v for k, v in (parameters.get("fit") or {}).items() if k != "backend"})
     patent = settings_from(PatentSettings, parameters.get("patent")) if lab.method == "patent" else None
     known, flesh, model = Known(unit=lab.unit, up=lab.up), lab.recipe(parameters), model_once(model_file)
-    load_motion(flesh.motion, model.shaped(), settings=flesh.motion_settings)
+    load_motion(flesh.motion, model.shaped(), flesh.joint_map, flesh.motion_settings)
     network_path()
 
     folders = folders_for(scans, Path(lab.results).resolve())
@@ -57,7 +73,7 @@ def plan(
     definitions, references = os.environ.get("FLESHFIT_DEFINITIONS"), getattr(flesh.tissue, "references", None)
     shared = {
         "fit": (model.name, lab.method, lab.unit, lab.up, fit, patent, definitions and Path(definitions)),
-        "flesh": (flesh, flesh.motion, references),
+        "flesh": (flesh, flesh.motion, flesh.joint_map, references and Path(references)),
         "page": (notebook,),
     }
     keys = {step: fingerprint(code_fingerprint(*STEP_CODE[step]), *parts) for step, parts in shared.items()}

@@ -1,14 +1,14 @@
 """What `params.yaml` says about a lab's own scans."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from fleshfit.core.errors import FleshfitError
 from fleshfit.core.settings import settings_from
 from fleshfit.flesh.layer.build import LayerSettings
-from fleshfit.flesh.settings import SimulationSettings
+from fleshfit.flesh.settings import MaterialSettings, SimulationSettings
 from fleshfit.motion.loading import MotionSettings
 from fleshfit.pipeline.exports.formats import ANIMATION_FORMATS, chosen
 from fleshfit.pipeline.simulation_output import SimulationRecipe
@@ -25,6 +25,7 @@ class LabSettings:
     unit: str | None = None
     up: str | None = None
     motion: str = "jump"  # a built-in motion, or a BVH or AMASS file
+    joint_map: str | None = None
     seconds: float | None = None  # of the motion; None for all
     exports: tuple[str, ...] = ()  # of the animation
     workers: int | None = None
@@ -41,13 +42,14 @@ class LabSettings:
 
     def recipe(self, parameters: Mapping[str, Any]) -> SimulationRecipe:
         """How each body is simulated. Paths are absolute, since a cluster's workers start elsewhere."""
-        tissue = settings_from(TissueSettings, parameters.get("tissue"))
         return SimulationRecipe(
             motion=Path(self.motion).resolve() if Path(self.motion).suffix else self.motion,
+            joint_map=self.joint_map and Path(self.joint_map).resolve(),
             end=self.seconds,
-            tissue=replace(tissue, references=tissue.references and Path(tissue.references).resolve()),
+            tissue=settings_from(TissueSettings, parameters.get("tissue")),
             exports=tuple(chosen(self.exports, ANIMATION_FORMATS)),
             motion_settings=settings_from(MotionSettings, parameters.get("motion")),
             layer=settings_from(LayerSettings, parameters.get("layer")),
+            material=settings_from(MaterialSettings, parameters.get("material")),
             simulation=settings_from(SimulationSettings, parameters.get("simulation")),
         )

@@ -1,0 +1,22 @@
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+
+from fleshfit.pipeline.course import write_site
+
+
+def test_the_site_has_contents_links_formulas_and_outputs_and_no_scripts(tmp_path):
+    output = new_output("stream", text="<b>42</b>")
+    notebooks = {
+        "01_first": new_notebook(
+            cells=[
+                new_markdown_cell("# 1. First\n\nWhy $a_1 < b_1$?\n\n$$x^2$$\n\nSee [two](02_second.ipynb)."),
+                new_code_cell("secret_path = 1", metadata={"tags": ["injected-parameters"]}),
+                new_code_cell("print(answer)", outputs=[output]),
+            ]
+        ),
+        "02_second": new_notebook(cells=[new_markdown_cell("# 2. Second\n\nHow?")]),
+    }
+    write_site(notebooks, tmp_path)
+    index, first = ((tmp_path / name).read_text("utf-8") for name in ("index.html", "01_first.html"))
+    assert '<a href="02_second.html">2. Second</a>' in index and "<msub>" in index
+    assert '<a href="02_second.html">two</a>' in first and 'display="block"' in first and "<msup>" in first
+    assert "&lt;b&gt;42" in first and "secret_path" not in first and "<script" not in first
