@@ -86,7 +86,7 @@ def lab(first_run):
 
 def test_every_scan_is_listed_with_the_bad_one_first(lab):
     bad, *good = lab.rows()
-    assert (bad["id"], bad["status"], bad["height_cm"]) == ("ben-2", "failed", "")
+    assert (bad["id"], bad["status"], bad["height_cm"]) == ("visit 2_ben", "failed", "")
     assert "cut off" in bad["reason"] and "visit 2/ben.ply" in lab.output.stderr
     by_id = {row["id"]: row for row in good}
     assert float(by_id["ben"]["height_cm"]) == pytest.approx(174.7, abs=1)
@@ -99,14 +99,14 @@ def test_pages_hold_the_results_and_names_stay_text(lab):
     sheet, page = ((lab.results / name).read_text("utf-8") for name in ("index.html", f"{ODD_NAME}/report.html"))
     for text in (sheet, page):
         assert ODD_NAME not in text and ODD_NAME in html.unescape(text)
-    assert sheet.index("ben-2") < sheet.index("%232/report.html")
+    assert sheet.index("visit 2_ben") < sheet.index("%232/report.html")
     assert page.count("data:image/png") == 2 and "82.5" in page and "given" in page
-    assert "cut off" in (lab.results / "ben-2/report.html").read_text("utf-8")
+    assert "cut off" in (lab.results / "visit 2_ben/report.html").read_text("utf-8")
 
 
 def test_only_what_changed_or_was_deleted_runs_again(lab, root):
     def of_good_scans():
-        return {name for name in lab.changed_by_a_run() if not name.startswith("ben-2") and "stamp" not in name}
+        return {name for name in lab.changed_by_a_run() if not name.startswith("visit 2_ben") and "stamp" not in name}
 
     assert of_good_scans() == set()
     (lab.results / "ben/report.html").unlink()

@@ -1,6 +1,9 @@
 """Fitting the scans named on a command line, each into a folder of its own."""
 
 import itertools
+import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -43,19 +46,35 @@ class Outcome:
     summary: str
 
 
+def table_ids(job: FitJob) -> set[str]:
+    """What a table may call the scan: its folder, its file, and its stem unless the folder has a longer name."""
+    numbered = re.fullmatch(rf"{re.escape(folder_name(job.scan.stem, 'scan'))}(-\d+)?", job.folder.name)
+    names = {job.folder.name, job.scan.name, job.scan.stem if numbered else job.folder.name}
+    return {unicodedata.normalize("NFC", name) for name in names}
+
+
 def with_table(jobs: Sequence[FitJob], table: Path) -> list[FitJob]:
-    """Each job with the table's row whose id is its folder's or its file's name. Options overrule the table."""
+    """Each job with its row of the table. Options overrule the table; a row that suits several scans fails them."""
     rows = {row.id: row for row in read_measurement_table(table).rows}
-    matched = [rows.get(job.folder.name) or rows.get(job.scan.name) for job in jobs]
-    if not any(matched):
+    ids = [sorted(table_ids(job) & rows.keys()) for job in jobs]
+    if not any(ids):
         raise FileError(table, f"no id is the name of one of the scans, such as '{jobs[0].folder.name}'")
-    return [job if row is None else _with_row(job, row, table) for job, row in zip(jobs, matched, strict=True)]
+    claims = Counter(itertools.chain(*ids))
+    for name, count in claims.items():
+        if count > 1:
+            rows[name] = replace(
+                rows[name], problem=f"the id {name!r} suits {count} scans; give each a name of its own"
+            )
+    return [_with_rows(job, [rows[name] for name in names], table) for job, names in zip(jobs, ids, strict=True)]
 
 
-def _with_row(job: FitJob, row: Row, table: Path) -> FitJob:
+def _with_rows(job: FitJob, rows: Sequence[Row], table: Path) -> FitJob:
+    if not rows:
+        return job
+    row = rows[0]
     try:
-        if row.problem:
-            raise FleshfitError(row.problem)
+        if row.problem or len(rows) > 1:
+            raise FleshfitError(row.problem or f"line {rows[1].line} is about the same scan")
         measurements = {**row.values, **job.known.measurements}
         return replace(job, known=replace(job.known, measurements=measurements, sex=job.known.sex or row.sex))
     except FleshfitError as error:
@@ -114,13 +133,18 @@ def _summary(fit: ScanFit) -> str:
     ) + (f"; {fit.reason}" if fit.reason else "")
 
 
-def folders_for(scans: Sequence[Path], out: Path) -> list[Path]:
-    """`out/<stem>`, or `<stem>-2` and so on where another scan has that folder, from this run or an earlier one."""
+def folders_for(scans: Sequence[Path], out: Path, root: Path | None = None) -> list[Path]:
+    """`out/<stem>`, or `<stem>-2` and so on where another scan has that folder, from this run or an earlier one.
+
+    Under a `root`, a scan's subfolders are part of its name.
+    """
+    owned = {read_report(folder).get("source"): [folder.name] for folder in out.glob("*/")}
     taken = {TABLE, EARLIER} | {scan.parent.name.casefold() for scan in scans if _is_output(scan, out)}
     folders = []
     for scan in scans:
-        stem = folder_name(scan.stem, "scan")
-        names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+        stem = folder_name("_".join([*scan.parent.relative_to(root or scan.parent).parts, scan.stem]), "scan")
+        numbered = (f"{stem}-{number}" for number in itertools.count(2))
+        names = itertools.chain(owned.get(str(scan.resolve()), ()), [stem], numbered)
         name = next(name for name in names if name.casefold() not in taken and not _belongs_elsewhere(out / name, scan))
         taken.add(name.casefold())
         folders.append(out / name)

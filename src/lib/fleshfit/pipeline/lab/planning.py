@@ -12,7 +12,7 @@ from fleshfit.fit.patent.settings import PatentSettings
 from fleshfit.fit.settings import FitSettings
 from fleshfit.measure.table import read_measurement_table
 from fleshfit.motion.loading import load_motion
-from fleshfit.pipeline.fit_batch import FitJob, folders_for, model_once, with_table
+from fleshfit.pipeline.fit_batch import FitJob, folders_for, model_once, table_ids, with_table
 from fleshfit.pipeline.lab.job import ScanJob
 from fleshfit.pipeline.lab.settings import LabSettings
 from fleshfit.pipeline.lab.stamps import code_fingerprint, fingerprint
@@ -61,7 +61,7 @@ def plan(
     load_motion(flesh.motion, model.shaped(), flesh.joint_map, flesh.motion_settings)
     network_path()
 
-    folders = folders_for(scans, Path(lab.results).resolve())
+    folders = folders_for(scans, Path(lab.results).resolve(), Path(lab.folder).resolve())
     fits = [
         FitJob(scan, folder, known, model_file, lab.method, settings=fit, patent=patent)
         for scan, folder in zip(scans, folders, strict=True)
@@ -69,7 +69,7 @@ def plan(
     notes = []
     if table is not None and lab.table_use == "constrain":
         fits = with_table(fits, table)
-        notes = _unused(table, {name for job in fits for name in (job.folder.name, job.scan.name)})
+        notes = _unused(table, {name for job in fits for name in table_ids(job)})
     definitions, references = os.environ.get("FLESHFIT_DEFINITIONS"), getattr(flesh.tissue, "references", None)
     shared = {
         "fit": (model.name, lab.method, lab.unit, lab.up, fit, patent, definitions and Path(definitions)),
