@@ -118,7 +118,7 @@ if __name__ == "__main__":
     parser.add_argument("--clips", nargs="+", default=BUILT_IN, help="built-in names or files")
     parser.add_argument("--start", type=float, default=0.0, help="seconds into each clip")
     parser.add_argument("--end", type=float, help="seconds into each clip")
-    parser.add_argument("--peer-seconds", type=float, default=0.1)
+    parser.add_argument("--peer-seconds", type=float, default=0.25)
     parser.add_argument("--refinement", type=int, default=1, help="of the finer mesh")
     parser.add_argument("--minutes", type=float, default=10.0, help="of the long clip")
     parser.add_argument("--sex", default="female")

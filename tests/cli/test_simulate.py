@@ -90,3 +90,11 @@ def test_a_stopped_run_keeps_its_frames(model, tmp_path):
     assert report["status"] == "failed" and f"at frame {report['frames']} " in report["reason"]
     assert (tmp_path / "animation.pc2").stat().st_size == 32 + report["frames"] * model.vertex_count * 12
     assert (tmp_path / "motion_variance.png").is_file()
+
+
+def test_a_fits_report_is_never_replaced(run, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/report.json").write_text(text := '{"status": "ok", "method": "fast"}')
+    status, printed = run("jump")
+    assert status == 1 and "not a simulation's report" in printed.err
+    assert [path.read_text() for path in (tmp_path / "out").iterdir()] == [text]

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from threadpoolctl import ThreadpoolController
 
+from fleshfit.core.arrays import Array
 from fleshfit.flesh.layer.mesh import Layer
 from fleshfit.flesh.triples import ONE, dots, kernel, mix, read, read_matrix, write
 from fleshfit.motion.motion import Motion
@@ -35,7 +36,7 @@ class Drive(NamedTuple):
     joint_shifts: np.ndarray  # (joints, 3)
 
     def halfway_to(self, other: "Drive") -> "Drive":
-        return Drive(*((a + b) / 2 for a, b in zip(self, other, strict=True)))  # type: ignore[arg-type]
+        return Drive._make(sum(pair) / 2 for pair in zip(self, other, strict=True))  # type: ignore[arg-type]
 
 
 def drives(layer: Layer, motion: Motion, step: float, first: int = 0) -> Iterator[Drive]:
@@ -50,7 +51,9 @@ def drives(layer: Layer, motion: Motion, step: float, first: int = 0) -> Iterato
         window.append(newest)
         at_ends = {1: _CENTRAL, last - 1: _CENTRAL, 0: _FORWARD, last: _BACKWARD} if last >= _REACH else {}
         stencil = at_ends.get(index, _FOURTH_ORDER)
-        accelerations = sum(weight / step**2 * window[_REACH + offset].positions for offset, weight in stencil.items())
+        accelerations: Array = sum(
+            weight / step**2 * window[_REACH + offset].positions for offset, weight in stencil.items()
+        )
         yield window[_REACH]._replace(accelerations=accelerations)
 
 

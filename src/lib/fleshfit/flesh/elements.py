@@ -54,16 +54,16 @@ class Elements:
         self.order = reverse_cuthill_mckee(graph.tocsr()).astype(np.intp)
         self.rank = np.argsort(self.order)
         tets = np.where(layer.tets < count, self.rank[np.minimum(layer.tets, count - 1)], count + np.arange(4))
-        self._tet_order = np.argsort(tets.min(axis=1), kind="stable")
+        self.tet_order = np.argsort(tets.min(axis=1), kind="stable")
         # With its corners in rising order, an element's bound nodes come last and its blocks below the diagonal.
         rising = np.argsort(tets, axis=1)
-        self.tets = np.take_along_axis(tets, rising, axis=1)[self._tet_order]
+        self.tets = np.take_along_axis(tets, rising, axis=1)[self.tet_order]
         gradients = shape_gradients(layer)
         gradients = np.concatenate([-gradients.sum(axis=1, keepdims=True), gradients], axis=1)
         gradients = np.take_along_axis(gradients, rising[:, 1:, None], axis=1)
         padding = np.tile(count + np.arange(4), (-len(tets) % fung.LANES, 1))
         self.corners = (3 * np.vstack([self.tets, padding])).astype(np.uint32).reshape(-1, 4 * fung.LANES)
-        self.blocks = np.zeros((len(self.corners), fung.BLOCK), dtype)
+        self.blocks: np.ndarray = np.zeros((len(self.corners), fung.BLOCK), dtype)
         self._fill(0, *gradients.reshape(-1, 9).T, *layer.normals.T)
         self._fill(fung.VOLUME, layer.volumes)
         self.set_material(material)
@@ -72,7 +72,7 @@ class Elements:
         self._fill(fung.CONSTANTS, *material.constants(), padding=1.0)
 
     def pack(self, values: np.ndarray) -> np.ndarray:
-        packed = np.zeros((self.count + 4, *values.shape[1:]), self.dtype)
+        packed: np.ndarray = np.zeros((self.count + 4, *values.shape[1:]), self.dtype)
         packed[: self.count] = values.take(self.order, axis=0)
         return packed.ravel()
 
@@ -89,5 +89,5 @@ class Elements:
     def _fill(self, start: int, *rows: Field, padding: float = 0.0) -> None:
         for at, row in zip(range(start, fung.BLOCK, fung.LANES), rows, strict=False):
             padded = np.full(len(self.blocks) * fung.LANES, padding)
-            padded[: len(self.tets)] = np.broadcast_to(row, len(self.tets))[self._tet_order]
+            padded[: len(self.tets)] = np.broadcast_to(row, len(self.tets))[self.tet_order]
             self.blocks[:, at : at + fung.LANES] = padded.reshape(-1, fung.LANES)

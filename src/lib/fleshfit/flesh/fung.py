@@ -12,7 +12,6 @@ The compiled loop is in this file because Numba's cache notices edits to a kerne
 
 import numpy as np
 
-from fleshfit.flesh.material import Constants
 from fleshfit.flesh.triples import (
     HALF,
     ONE,
@@ -37,17 +36,19 @@ from fleshfit.flesh.triples import (
     write_matrix,
 )
 
+Numbers = tuple[Number, ...]  # an element's `material.Constants`
+
 CRUSH_MODULUS = np.float32(1e5)  # κ, Pa
 MAX_EXPONENT = np.float32(8)
 LANES = 64  # elements in a block
 # Rows of a block: the gradients of three shape functions, the normal, the six constants, the volume.
 NORMAL, CONSTANTS, VOLUME, BLOCK = 9 * LANES, 12 * LANES, 18 * LANES, 19 * LANES
-_THREE, _SIXTEEN = np.float32([3, 16])
-_FACTORIALS = tuple(np.float32([1, 1, 2, 6, 24, 120, 720, 5040, 40320]))
+_THREE, _SIXTEEN = np.array([3, 16], np.float32)
+_FACTORIALS = tuple(np.array([1, 1, 2, 6, 24, 120, 720, 5040, 40320], np.float32))
 
 
 @inlined
-def energy_and_stress(H: Matrix, normal: Vector, constants: Constants) -> tuple[Number, Matrix, Number]:
+def energy_and_stress(H: Matrix, normal: Vector, constants: Numbers) -> tuple[Number, Matrix, Number]:
     """Ψ, the first Piola stress ∂Ψ/∂F, and J."""
     sigma, tau_E = weighted_strain(H, normal, constants)
     growth, slope = saturating(constants[2] * sigma)
@@ -56,7 +57,7 @@ def energy_and_stress(H: Matrix, normal: Vector, constants: Constants) -> tuple[
 
 @inlined
 def _response(
-    H: Matrix, tau_E: Matrix, growth: Number, slope: Number, constants: Constants
+    H: Matrix, tau_E: Matrix, growth: Number, slope: Number, constants: Numbers
 ) -> tuple[Number, Matrix, Number]:
     mu, lam, alpha, _, _, _ = constants
     F, cofactor, swelling = kinematics(H)
@@ -81,7 +82,7 @@ def kinematics(H: Matrix) -> tuple[Matrix, Matrix, Number]:
 
 
 @inlined
-def weighted_strain(H: Matrix, n: Vector, constants: Constants) -> tuple[Number, Matrix]:
+def weighted_strain(H: Matrix, n: Vector, constants: Numbers) -> tuple[Number, Matrix]:
     """σ, and the tensor τᵢⱼ Eᵢⱼ. All tangents are alike, so the normal alone stands for the skin's frame."""
     _, _, _, tau_normal, tau_tangent, tau_sliding = constants
     a, b, c = H
@@ -120,7 +121,7 @@ def gather_edges(u: np.ndarray, nodes: np.ndarray, lanes: np.ndarray) -> None:
 
 
 @inlined
-def read_element(blocks: np.ndarray, at: int, edges: Matrix) -> tuple[Matrix, Matrix, Vector, Constants]:
+def read_element(blocks: np.ndarray, at: int, edges: Matrix) -> tuple[Matrix, Matrix, Vector, Numbers]:
     """H, the shape gradients, the normal and the constants."""
     g = read_matrix(blocks, at, LANES)
     H = (
@@ -132,7 +133,7 @@ def read_element(blocks: np.ndarray, at: int, edges: Matrix) -> tuple[Matrix, Ma
 
 
 @inlined
-def _read_constants(blocks: np.ndarray, at: int) -> tuple[Number, ...]:
+def _read_constants(blocks: np.ndarray, at: int) -> Numbers:
     return read(blocks, at + CONSTANTS, LANES) + read(blocks, at + CONSTANTS + 3 * LANES, LANES)
 
 
@@ -174,8 +175,8 @@ def add_elastic_gradient(blocks: np.ndarray, corners: np.ndarray, u: np.ndarray,
     return total, inverted
 
 
-def evaluate(H: np.ndarray, normals: np.ndarray, constants: Constants) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def evaluate(H: np.ndarray, normals: np.ndarray, constants: Numbers) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """`energy_and_stress` for arrays: H (..., 3, 3) and normals (..., 3). Complex input gives exact derivatives."""
-    columns = tuple(tuple(H[..., row, column] for row in range(3)) for column in range(3))
-    energy, stress, J = energy_and_stress(columns, tuple(np.moveaxis(normals, -1, 0)), constants)
+    a, b, c = (tuple(column) for column in np.moveaxis(H, (-1, -2), (0, 1)))
+    energy, stress, J = energy_and_stress((a, b, c), tuple(np.moveaxis(normals, -1, 0)), constants)
     return energy, np.moveaxis(np.array(stress), (1, 0), (-2, -1)), J

@@ -27,7 +27,7 @@ from fleshfit.flesh.triples import (
     write,
 )
 
-_SIX, _EIGHT = np.float32([6, 8])
+_SIX, _EIGHT = np.array([6, 8], np.float32)
 _CORNER = 12 * LANES  # for each corner of a block's elements: the shape gradient g, F g, ∂σ/∂u / 2 and ∂J/∂u
 _LEFT, _MODULI = 4 * _CORNER, 4 * _CORNER + 9 * LANES
 

@@ -7,6 +7,7 @@ from numba import njit
 from numba.extending import register_jitable
 
 Number = Any  # a scalar, or an array with a value for each element
+Index = int | np.integer
 Vector = tuple[Number, Number, Number]
 Matrix = tuple[Vector, Vector, Vector]  # columns
 
@@ -16,7 +17,7 @@ kernel = njit(cache=True, nogil=True, **_OPTIONS)
 inlined = register_jitable(forceinline=True, **_OPTIONS)
 
 # A Python literal would turn a float32 kernel into a float64 one. These are exact in both.
-ZERO, HALF, ONE, TWO = np.float32([0, 0.5, 1, 2])
+ZERO, HALF, ONE, TWO = np.array([0, 0.5, 1, 2], np.float32)
 
 
 @inlined
@@ -58,27 +59,27 @@ def dots(m: Matrix, v: Vector) -> Vector:
 
 
 @inlined
-def read(flat: np.ndarray, at: int, stride: int = 1) -> Vector:
+def read(flat: np.ndarray, at: Index, stride: int = 1) -> Vector:
     return flat[at], flat[at + stride], flat[at + 2 * stride]
 
 
 @inlined
-def read_matrix(flat: np.ndarray, at: int, stride: int = 1) -> Matrix:
+def read_matrix(flat: np.ndarray, at: Index, stride: int = 1) -> Matrix:
     return read(flat, at, stride), read(flat, at + 3 * stride, stride), read(flat, at + 6 * stride, stride)
 
 
 @inlined
-def write(flat: np.ndarray, at: int, v: Vector, stride: int = 1) -> None:
+def write(flat: np.ndarray, at: Index, v: Vector, stride: int = 1) -> None:
     flat[at], flat[at + stride], flat[at + 2 * stride] = v
 
 
 @inlined
-def write_matrix(flat: np.ndarray, at: int, m: Matrix, stride: int = 1) -> None:
+def write_matrix(flat: np.ndarray, at: Index, m: Matrix, stride: int = 1) -> None:
     write(flat, at, m[0], stride)
     write(flat, at + 3 * stride, m[1], stride)
     write(flat, at + 6 * stride, m[2], stride)
 
 
 @inlined
-def add_to(flat: np.ndarray, at: int, v: Vector) -> None:
+def add_to(flat: np.ndarray, at: Index, v: Vector) -> None:
     write(flat, at, (flat[at] + v[0], flat[at + 1] + v[1], flat[at + 2] + v[2]))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from fleshfit.body.stored import Body
+from fleshfit.core.errors import FileError
 from fleshfit.core.files import PathLike, atomic_path, write_json
 from fleshfit.flesh.frames import Frame
 from fleshfit.flesh.layer.build import LayerSettings
@@ -24,6 +25,7 @@ from fleshfit.tissue.files import load_tissue, save_tissue
 from fleshfit.tissue.flesh import make_flesh
 from fleshfit.view.flesh_figures import colormap_figure
 
+REPORT = "report.json"
 USED_TISSUE = "tissue_used.toml"
 
 
@@ -53,6 +55,7 @@ def simulate_into(
     If a step cannot be solved, all of them are written for the frames before it, and `SimulationStopped` is raised.
     """
     began, folder, settings = perf_counter(), Path(folder), recipe.simulation
+    _check_not_anothers(folder / REPORT)
     formats = chosen(recipe.exports, ANIMATION_FORMATS)
     motion = load_motion(recipe.motion, body.shaped, joint_map=recipe.joint_map, settings=recipe.motion_settings)
     motion = motion.trimmed(recipe.start, recipe.end)
@@ -75,7 +78,7 @@ def simulate_into(
     # A user may well edit that file and pass it back: it is then the input, and stays as they wrote it.
     if isinstance(recipe.tissue, TissueSettings) or Path(recipe.tissue).resolve() != (folder / USED_TISSUE).resolve():
         save_tissue(folder / USED_TISSUE, flesh.tissue)
-    report = {"status": "failed" if stop else "ok", "reason": stop and str(stop), "motion": motion.name}
+    report: dict[str, Any] = {"status": "failed" if stop else "ok", "reason": stop and str(stop), "motion": motion.name}
     report |= (
         result.report()
         | flesh.report()
@@ -84,10 +87,16 @@ def simulate_into(
     report |= {"animation": [path.name for path in export.paths], "seconds": perf_counter() - began}
     if loads and not result.effort.pressed_max:
         report["loads_warning"] = f"nothing in {recipe.loads} touched the flesh"
-    write_json(folder / "report.json", report)
+    write_json(folder / REPORT, report)
     if stop:
         raise stop
     return report
+
+
+def _check_not_anothers(report: Path) -> None:
+    """A fit's report has the same name, and is the only record of its measurements."""
+    if report.is_file() and b'"simulated_seconds"' not in report.read_bytes():
+        raise FileError(report, f"is not a simulation's report; to keep it, write to {report.parent / 'simulation'}")
 
 
 def write_colormap(folder: Path, result: Simulation, title: str) -> None:
