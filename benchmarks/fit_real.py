@@ -10,7 +10,7 @@ from fleshfit.fit.scan_fit import fit_scan
 from fleshfit.scan.reading import read_scan
 from fleshfit.scan.sampling import surface_points
 
-# Targets for the median distance without offsets, in mm, and the height that the file's makers give, in cm.
+# Targets for the median distance without offsets, in mm, and the scan's extent along its up axis, in cm.
 SCANS = {"kinect_tpose.ply": (2.5, 173.4), "VH_F_Skin.glb": (1.5, 166.7), "male_base.glb": (None, 180.3)}
 POINTS = 30_000
 

@@ -26,6 +26,11 @@ def test_a_given_height_overrules_a_found_unit_only_if_far_from_it_and_never_a_g
     assert ScaleFinder(Known({"height": 1.7}, unit="m"), True).final(1.0).unit == "m"
 
 
+def test_overruling_a_found_unit_is_doubted_unless_the_user_calls_the_unit_unknown():
+    assert "shows 172.0 cm if it is in mm" in ScaleFinder(Known({"height": 1.62}), False).final(1720).doubt
+    assert not ScaleFinder(Known({"height": 1.62}, unit="unknown"), False).final(1720).doubt
+
+
 def test_scans_scaled_to_a_unit_box_or_ball_are_told_from_metres():
     points = np.random.default_rng(0).uniform([-0.5, 0, -0.2], [0.5, 1.73, 0.2], (5000, 3))
     centred = points - points.mean(axis=0)

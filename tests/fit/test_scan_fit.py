@@ -83,6 +83,12 @@ def test_a_normalised_scan_has_no_centimetres_until_its_height_is_given(model):
     assert fit.measurements["hip"] == pytest.approx(true["hip"], abs=0.008)
 
 
+def test_a_mistyped_height_does_not_resize_a_scan_and_pass_as_ok(model):
+    height = true_values(model, WOMAN)["height"] + 0.1
+    fit = fit_scan(cloud(person(model, WOMAN)), model, Known({"height": height}), QUICK)
+    assert fit.status == "poor" and "--unit unknown" in fit.reason
+
+
 @pytest.mark.parametrize(("less", "status"), [(0.02, "ok"), (0.15, "poor")])
 def test_a_given_value_is_kept_and_doubted_if_the_scan_contradicts_it(model, less, status):
     waist = true_values(model, WOMAN)["waist"] - less

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from fleshfit.body.keypoints import Keypoints
+from fleshfit.core.axes import axis_named
 from fleshfit.core.errors import FleshfitError
 from fleshfit.core.units import METRES_PER_UNIT
-from fleshfit.fit.capture.frame import axis_named
 from fleshfit.measure.definitions import load_definitions
 from fleshfit.measure.quantities import human_range, shown
 

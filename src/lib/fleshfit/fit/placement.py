@@ -8,7 +8,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from fleshfit.body.skeleton import JOINT_INDEX
-from fleshfit.fit.capture.frame import AXES, axis_named, nearest_axis, upright
+from fleshfit.core.axes import AXES, axis_named
+from fleshfit.fit.capture.frame import nearest_axis, upright
 from fleshfit.fit.capture.subject import Subject
 from fleshfit.fit.fast.puppet import Puppet
 from fleshfit.fit.fast.state import State

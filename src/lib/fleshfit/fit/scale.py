@@ -22,6 +22,7 @@ class UnknownScaleError(FleshfitError):
 class Scale:
     metres: float
     unit: str | None  # None if the scale comes from the given height
+    doubt: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ class ScaleFinder:
         if unit := self._unit(stature, 1):
             return Scale(METRES_PER_UNIT[unit], unit)
         if "height" in self.known.measurements:
-            return Scale(self.known.measurements["height"] / stature, None)
+            return Scale(self.known.measurements["height"] / stature, None, self._doubt(stature))
         advice = "give the person's height, as in --measure height=172cm, or the file's unit with --unit"
         if self.known.unit == NO_UNIT:
             raise UnknownScaleError(f"the scale is unknown: {advice}")
@@ -48,6 +49,17 @@ class ScaleFinder:
             "it was scaled to fit a unit box or ball" if self.normalised else "no adult's height in m, cm, mm or inches"
         )
         raise UnknownScaleError(f"the scale cannot be known (the body is {stature:.4g} units tall: {cause}); {advice}")
+
+    def _doubt(self, stature: float) -> str:
+        """A mistyped height would otherwise resize a good scan, and all its measurements, without a word."""
+        unit = None if self.known.unit or self.normalised else unit_for(stature)
+        if unit is None:
+            return ""
+        given, seen = 100 * self.known.measurements["height"], 100 * stature * METRES_PER_UNIT[unit]
+        return (
+            f"height is given as {given:.1f} cm, but the scan shows {seen:.1f} cm if it is in {unit}, and was resized; "
+            "correct the height, or confirm it with --unit unknown"
+        )
 
     def _unit(self, stature: float, slack: float) -> str | None:
         if self.known.unit or self.normalised:

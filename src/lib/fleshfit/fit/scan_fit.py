@@ -11,11 +11,12 @@ from threadpoolctl import threadpool_limits
 from fleshfit.body.loading import load_model
 from fleshfit.body.model import BodyModel
 from fleshfit.body.stored import Body
+from fleshfit.core.axes import axis_named
 from fleshfit.core.files import PathLike
 from fleshfit.fit import verdict
 from fleshfit.fit.capture.cloud import Cloud
 from fleshfit.fit.capture.clutter import NoSubjectError
-from fleshfit.fit.capture.frame import axis_named, is_normalised
+from fleshfit.fit.capture.frame import is_normalised
 from fleshfit.fit.capture.subject import Subject, find_subject
 from fleshfit.fit.evidence import evidence_for, observed, seen_vertices
 from fleshfit.fit.fast.fine import contact, fine_fit
@@ -131,7 +132,7 @@ def concluded(free: Located, state: State, offsets: np.ndarray | None, known: Kn
     readings = tape.read(body.shaped.vertices)
     values = {name: float(reading.value) for name, reading in zip(tape.names, readings)}
     marks = dict(zip(tape.names, np.where(observed(puppet, state, seen, readings), "observed", "inferred").tolist()))
-    reasons = verdict.doubts(evidence, subject.rival, settings)
+    reasons = ([free.scale.doubt] if free.scale.doubt else []) + verdict.doubts(evidence, subject.rival, settings)
     if known.measurements:
         scanned = {
             name: value for name, value in zip(tape.names, tape.of_shape(free.state.betas)) if marks[name] == "observed"

@@ -1,7 +1,7 @@
 """A folder of fits against a lab's table of tape values."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,9 +10,11 @@ from fleshfit.core.errors import FileError
 from fleshfit.core.files import atomic_path
 from fleshfit.core.tables import write_table
 from fleshfit.fit.agreement import Agreement, agreements
+from fleshfit.fit.known import Known
 from fleshfit.measure.definitions import load_definitions
 from fleshfit.measure.quantities import SHOWN_UNITS, column_name, in_shown_unit
 from fleshfit.measure.table import read_measurement_table
+from fleshfit.pipeline.fit_batch import FitJob, table_ids
 from fleshfit.pipeline.fit_output import fitted_reports, reported_values
 
 HEADER = ("measurement", "unit", "people", "inferred", "bias", "bias_margin", "sd", "lower_limit", "upper_limit")
@@ -38,13 +40,19 @@ class Comparison:
 def compared(fits: Path, tape: Path, unit: str | None = None) -> Comparison:
     """Values that a fit was given are left out, since they agree by construction. So are fits that are not `ok`."""
     reports, definitions = dict(fitted_reports(fits)), load_definitions().measurements
-    by_file_name = {Path(report.get("source", "")).name: report for report in reports.values()}
+    suited = defaultdict(list)
+    for folder, each in reports.items():
+        for identity in table_ids(FitJob(Path(each.get("source", folder)), fits / folder, Known())):
+            suited[identity].append(each)
     table = read_measurement_table(tape, unit)
     left_out = [f"column {label!r} names no measurement" for label in table.ignored]
     fitted: dict[str, dict[str, float]] = {}
     inferred: Counter[str] = Counter()
     for row in table.rows:
-        report = reports.get(row.id) or by_file_name.get(row.id)
+        if len(suited[row.id]) > 1:
+            left_out.append(f"{row.id} (line {row.line}): the id suits {len(suited[row.id])} fits")
+            continue
+        report = next(iter(suited[row.id]), None)
         if row.problem or report is None or report["status"] != "ok":
             cause = row.problem or (f"its fit is {report['status']}" if report else f"no fit in {fits}")
             left_out.append(f"{row.id} (line {row.line}): {cause}")

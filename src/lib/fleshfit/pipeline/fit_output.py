@@ -1,6 +1,5 @@
 """The folder of one fit, and the table over a folder of such folders."""
 
-import json
 import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,12 +8,13 @@ from typing import Any
 from fleshfit.body.stored import save_body
 from fleshfit.core.errors import FileError
 from fleshfit.core.files import atomic_path, sha256_of, write_json, write_text
+from fleshfit.core.results import REPORT, TABLE, check_not_anothers, report_in
 from fleshfit.fit.result import ScanFit
 from fleshfit.measure.definitions import load_definitions
 from fleshfit.measure.quantities import column_name, in_shown_unit
 from fleshfit.measure.table import measurement_table_text
 
-REPORT, TABLE, EARLIER = "report.json", "measurements.csv", "earlier"
+EARLIER = "earlier"
 OUTPUTS = (
     "body.npz",
     "fit.ply",
@@ -29,6 +29,8 @@ OUTPUTS = (
 
 def write_fit(folder: Path, fit: ScanFit, source: Path | None = None, exports: Sequence[str] = ()) -> None:
     """Write a fit's files, the report last. What this fit does not replace moves to `earlier/`: not lost, not stale."""
+    if report_in(folder):  # a damaged report is only replaced
+        check_not_anothers(folder, "fit")
     written = [] if fit.body is None else _write_body(folder, fit, exports)
     stale = [name for name in OUTPUTS if (folder / name).is_file() and folder / name not in written]
     for name in [*stale, REPORT] if stale and read_report(folder) else ():
@@ -58,11 +60,7 @@ def _write_body(folder: Path, fit: ScanFit, exports: Sequence[str]) -> list[Path
 
 def read_report(folder: Path) -> dict[str, Any]:
     """The report of the fit in `folder`; empty if there is none."""
-    try:
-        report = json.loads((folder / REPORT).read_bytes())
-    except (OSError, ValueError):
-        return {}
-    return report if isinstance(report, dict) and "method" in report else {}
+    return report_in(folder, "fit")
 
 
 def fitted_reports(out: Path) -> Iterator[tuple[str, dict[str, Any]]]:

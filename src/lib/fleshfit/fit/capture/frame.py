@@ -4,25 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from fleshfit.core.errors import FleshfitError
+from fleshfit.core.axes import AXES
 from fleshfit.core.units import METRES_PER_UNIT
 
-AXES = {
-    sign + name: side * np.eye(3)[index] for index, name in enumerate("xyz") for sign, side in (("+", 1), ("-", -1))
-}
 # No two units are closer than a factor of 2.54, so at most one of them puts a stature in this range.
 ADULT_HEIGHTS = (1.25, 2.25)
 _EXACT = 2e-5
 _NEARLY = 1.5e-3
 _CENTRED = 0.01
-
-
-def axis_named(name: str) -> np.ndarray:
-    """The unit vector for `z`, `+Z`, `-y` and the like."""
-    key = name.strip().lower().replace("−", "-").rjust(2, "+")
-    if key not in AXES:
-        raise FleshfitError(f"unknown axis '{name}'; the choices are {', '.join(AXES)}")
-    return AXES[key]
 
 
 def nearest_axis(direction: np.ndarray) -> str:

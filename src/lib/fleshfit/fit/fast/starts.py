@@ -12,9 +12,10 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from fleshfit.body.keypoints import Keypoints
+from fleshfit.core.axes import AXES
 from fleshfit.fit.capture.cloud import Cloud, diameter
 from fleshfit.fit.capture.clutter import NoSubjectError
-from fleshfit.fit.capture.frame import AXES, upright
+from fleshfit.fit.capture.frame import upright
 from fleshfit.fit.capture.subject import Subject
 from fleshfit.fit.fast.coarse import COARSE_POINTS, LONG_REACHES, CoarseFit, coarse_fit
 from fleshfit.fit.fast.keypoints import TRUNK, KeypointTerm, pose_from
