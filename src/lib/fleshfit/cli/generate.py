@@ -26,12 +26,13 @@ def generate(
     from rich.progress import track
 
     from fleshfit.body.loading import load_model
+    from fleshfit.core.results import TABLE
     from fleshfit.fit.from_measurements.generator import Generator
     from fleshfit.measure.definitions import load_definitions
     from fleshfit.measure.quantities import listed, parse_measurements
     from fleshfit.measure.table import Row, read_measurement_table
     from fleshfit.pipeline.exports.formats import BODY_FORMATS, chosen
-    from fleshfit.pipeline.generation import TABLE, generate_into
+    from fleshfit.pipeline.generation import generate_into
 
     known, exports = load_definitions(definitions), tuple(chosen(export or (), BODY_FORMATS))
     if table is None:

@@ -8,13 +8,13 @@ from typing import Any
 from fleshfit.body.stored import save_body
 from fleshfit.core.errors import FileError, FleshfitError
 from fleshfit.core.names import folder_name
+from fleshfit.core.results import REPORT, TABLE
 from fleshfit.core.tables import read_table, write_table
 from fleshfit.fit.from_measurements.generator import Generated, Generator
 from fleshfit.measure.quantities import column_name, column_values
 from fleshfit.measure.table import Row
 from fleshfit.pipeline.exports.body import FILE_NAMES, export_body
 
-TABLE = "measurements.csv"
 _NOTES = ["sex", "status", "reason"]
 
 
@@ -70,7 +70,7 @@ def _claim_folder(identity: str, owners: dict[str, str]) -> str:
 
 
 def _write_body(folder: Path, generated: Generated, exports: Sequence[str]) -> None:
-    if (folder / "report.json").exists():
+    if (folder / REPORT).exists():
         raise FileError(folder, "holds the results of a scan; choose another id or --out")
     # Exports from an earlier run would no longer be of this body.
     earlier = [kind for kind, name in FILE_NAMES.items() if (folder / name).exists()]

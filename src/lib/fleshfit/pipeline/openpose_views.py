@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from fleshfit.core.axes import AXES, axis_named
 from fleshfit.core.errors import FileError
 from fleshfit.fit.capture.clutter import NoSubjectError
-from fleshfit.fit.capture.frame import AXES, axis_named, upright
+from fleshfit.fit.capture.frame import upright
 from fleshfit.fit.capture.subject import find_subject
 from fleshfit.fit.known import Known
 from fleshfit.scan.joints import JointSettings, find_joints, staging
