@@ -38,6 +38,7 @@ class FastSolver:
         self._last: _Elastic | None = None
         self._factor: Preconditioner | None = None
         self._factor_rate = self._factor_age = 0.0
+        self._was_hard = False
 
     def set_material(self, material: Material) -> None:
         self._elements.set_material(material)
@@ -56,11 +57,13 @@ class FastSolver:
                 self._factor_rate, self._factor_age = balance.rate, 0
             if not factor.usable:
                 break
-            allowed = min(FIRST_RUN + spent // 2, LONGEST_RUN, max_iterations - spent)
+            # In a stretch of hard steps, one iteration finds the new strain, and the rest get a factor made there.
+            run = 1 if self._was_hard and not spent else min(FIRST_RUN + spent // 2, LONGEST_RUN)
+            allowed = min(run, max_iterations - spent)
             point, iterations, converged = descend(evaluate, factor.solve, point, balance.tolerance, allowed)
             spent += iterations
             if converged:
-                self._factor_age += 1
+                self._factor_age, self._was_hard = self._factor_age + 1, spent > FIRST_RUN
                 if self._factor_age < STEPS_PER_FACTOR:
                     self._factor = factor
                 return Solution(elements.unpack(guess + point.x).astype(float), point.inverted, spent)
