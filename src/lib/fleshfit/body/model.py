@@ -84,7 +84,7 @@ class BodyModel:
         if sex is not None and sex not in SEXES:
             raise FleshfitError(f"unknown sex '{sex}'; the choices are {', '.join(SEXES)}")
         count = self.component_count
-        if sex not in self.sex_priors:
+        if sex is None or sex not in self.sex_priors:
             return ShapePrior(np.zeros(count), np.eye(count))
         prior = self.sex_priors[sex]
         return ShapePrior(prior.mean[:count], prior.covariance[:count, :count])
@@ -122,7 +122,9 @@ class ShapedBody:
         xp = namespace(self.joints)
         rotations = like(rotations, self.joints)
         straight = xp.zeros_like(rotations[..., 0, :, :]) + identity_like(rotations)
-        local, world, shifts = [], [], []
+        local: list[Array] = []
+        world: list[Array] = []
+        shifts: list[Array] = []
         for joint, parent in enumerate(self.model.parents):
             rotation = rotations[..., joint, :, :] if joint < rotations.shape[-3] else straight
             centre = self.joints[..., joint, :, None]

@@ -155,8 +155,8 @@ class AnnyBody:
                 turn[first] = _swing(hand, self._span(first, second), along)
                 turn[second] = _swing(turn[first], self._span(second, third), along)
         turns = np.tile(np.eye(3), (len(self.heads), 1, 1))
-        for name, bone in self.rig.bones.items():
-            turns[bone] = turn.get(name, turns[self.rig.parents[bone]])
+        for name, index in self.rig.bones.items():
+            turns[index] = turn.get(name, turns[self.rig.parents[index]])
         return turns
 
     def _pose_turns(self, pose: np.ndarray, t_pose_turns: np.ndarray) -> np.ndarray:

@@ -80,7 +80,7 @@ def standardised(model: BodyModel, components: int = COMPONENTS) -> BodyModel:
 
 
 def principal_fields(fields: np.ndarray, template: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Area-weighted PCA of fields (n, vertices, 3): the leading orthogonal fields, and the mixing (n, k) that gives them."""
+    """Area-weighted PCA of fields (n, vertices, 3): the leading orthogonal fields, and their mixing (n, k)."""
     weighted = (fields * np.sqrt(vertex_areas(template, faces))[:, None].astype(fields.dtype)).reshape(len(fields), -1)
     count = min(len(fields), max(COMPONENTS, _DETAIL_COMPONENTS))
     mixing = eigh((weighted @ weighted.T).astype(float), subset_by_index=(len(fields) - count, len(fields) - 1))[1]

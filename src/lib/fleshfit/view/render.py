@@ -144,4 +144,4 @@ def _picture(projected: np.ndarray, faces: np.ndarray, colours: np.ndarray, came
     fine = np.ascontiguousarray(projected * n + (n - 1) / 2)
     image, _ = rasterise(fine, np.array(faces, np.int64, order="C"), ink, camera.height * n, camera.width * n)
     total = sum(image[row::n, column::n] for row in range(n) for column in range(n))
-    return (255.5 - total * np.float32(255 / n**2)).astype(np.uint8)
+    return np.asarray(255.5 - total * np.float32(255 / n**2), np.uint8)

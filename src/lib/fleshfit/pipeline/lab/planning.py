@@ -58,7 +58,7 @@ def plan(
     fit = settings_from(FitSettings, {k: v for k, v in (parameters.get("fit") or {}).items() if k != "backend"})
     patent = settings_from(PatentSettings, parameters.get("patent")) if lab.method == "patent" else None
     known, flesh, model = Known(unit=lab.unit, up=lab.up), lab.recipe(parameters), model_once(model_file)
-    load_motion(flesh.motion, model.shaped(), flesh.joint_map, flesh.motion_settings)
+    load_motion(flesh.motion, model.shaped(), joint_map=flesh.joint_map, settings=flesh.motion_settings)
     network_path()
 
     folders = folders_for(scans, Path(lab.results).resolve(), Path(lab.folder).resolve())
