@@ -95,6 +95,7 @@ def test_the_preview_cube_wobbles_more_when_soft():
     [
         lambda: SimulationSettings(frame_rate=0),
         lambda: SimulationSettings(tolerance=float("nan")),
+        lambda: SimulationSettings(max_iterations=2.5),
         lambda: SimulationSettings(solver="quick"),
         lambda: Material(young_normal=-1.0),
         lambda: Material(damping_ratio=np.array([0.1, np.nan])),

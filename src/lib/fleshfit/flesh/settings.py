@@ -1,10 +1,10 @@
 """The choices of a simulation that the paper leaves open."""
 
 import math
-from dataclasses import dataclass, fields
-from numbers import Real
+from dataclasses import dataclass
 
 from fleshfit.core.errors import FleshfitError
+from fleshfit.core.settings import check_ranges
 
 SOLVERS = ("fast", "reference")
 _RANGES = {
@@ -30,7 +30,7 @@ class MaterialSettings:
     damping_ratio: float = 0.15  # of the layer's lowest mode
 
     def __post_init__(self) -> None:
-        _check_ranges(self)
+        check_ranges(self, _RANGES)
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class SimulationSettings:
     solver: str = "fast"  # or "reference": Newton's method on scikit-fem
 
     def __post_init__(self) -> None:
-        _check_ranges(self)
+        check_ranges(self, _RANGES)
         if self.solver not in SOLVERS:
             raise FleshfitError(f"unknown solver '{self.solver}'; the choices are {', '.join(SOLVERS)}")
 
@@ -56,10 +56,3 @@ class SimulationSettings:
     @property
     def step_seconds(self) -> float:
         return 1 / (self.frame_rate * self.steps_per_frame)
-
-
-def _check_ranges(settings: MaterialSettings | SimulationSettings) -> None:
-    for name in [field.name for field in fields(settings) if field.name in _RANGES]:
-        value, (low, high) = getattr(settings, name), _RANGES[name]
-        if not isinstance(value, Real) or not low <= float(value) <= high:
-            raise FleshfitError(f"{name} is {value!r}, and must be a number from {low:g} to {high:g}")

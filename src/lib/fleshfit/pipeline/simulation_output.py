@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from fleshfit.body.stored import Body
-from fleshfit.core.errors import FileError
 from fleshfit.core.files import PathLike, atomic_path, write_json
+from fleshfit.core.results import REPORT, check_not_anothers
 from fleshfit.flesh.frames import Frame
 from fleshfit.flesh.layer.build import LayerSettings
 from fleshfit.flesh.settings import MaterialSettings, SimulationSettings
@@ -25,7 +25,6 @@ from fleshfit.tissue.files import load_tissue, save_tissue
 from fleshfit.tissue.flesh import make_flesh
 from fleshfit.view.flesh_figures import colormap_figure
 
-REPORT = "report.json"
 USED_TISSUE = "tissue_used.toml"
 
 
@@ -55,7 +54,7 @@ def simulate_into(
     If a step cannot be solved, all of them are written for the frames before it, and `SimulationStopped` is raised.
     """
     began, folder, settings = perf_counter(), Path(folder), recipe.simulation
-    _check_not_anothers(folder / REPORT)
+    check_not_anothers(folder, "simulation")
     formats = chosen(recipe.exports, ANIMATION_FORMATS)
     motion = load_motion(recipe.motion, body.shaped, joint_map=recipe.joint_map, settings=recipe.motion_settings)
     motion = motion.trimmed(recipe.start, recipe.end)
@@ -91,12 +90,6 @@ def simulate_into(
     if stop:
         raise stop
     return report
-
-
-def _check_not_anothers(report: Path) -> None:
-    """A fit's report has the same name, and is the only record of its measurements."""
-    if report.is_file() and b'"simulated_seconds"' not in report.read_bytes():
-        raise FileError(report, f"is not a simulation's report; to keep it, write to {report.parent / 'simulation'}")
 
 
 def write_colormap(folder: Path, result: Simulation, title: str) -> None:
