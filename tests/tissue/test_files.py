@@ -106,6 +106,17 @@ def test_adding_keeps_what_was_typed_and_refuses_a_name_twice(reference_file, mo
     assert reference_file.read_text(encoding="utf-8") == added
 
 
+def test_a_subject_can_take_the_place_of_its_earlier_estimate(tmp_path, model):
+    path, body = tmp_path / "lab.toml", Body(model, np.random.default_rng(0).normal(size=16))
+    for name in ("ann", "bob"):
+        add_reference(path, Reference.of(name, body, published_tissue(23.4, 1)))
+    better = Reference.of("ann", body, uniform_tissue(thickness=0.02))
+    add_reference(path, better, replacing=load_references(path)[0])
+    bob, ann = load_references(path)
+    assert (bob.name, ann.name) == ("bob", "ann")
+    np.testing.assert_allclose(ann.tissue.values, better.tissue.values)
+
+
 def test_adding_never_overwrites_another_kind_of_file(tissue_file):
     before = tissue_file.read_bytes()
     with pytest.raises(FileError):

@@ -53,8 +53,13 @@ def save_references(path: PathLike, references: Sequence[Reference]) -> None:
     _write_checked(path, header("references") + "".join(map(_subject_text, references)))
 
 
-def add_reference(path: PathLike, reference: Reference, model: BodyModel | None = None) -> None:
-    """Append a subject, leaving the rest of the file as it was typed. A missing file is created."""
+def add_reference(
+    path: PathLike, reference: Reference, model: BodyModel | None = None, replacing: Reference | None = None
+) -> None:
+    """Append a subject, leaving the rest of the file as it was typed. A missing file is created.
+
+    The subject `replacing` is taken out, if its entry is still laid out as it was written.
+    """
     from filelock import FileLock
 
     path = Path(path)
@@ -62,7 +67,8 @@ def add_reference(path: PathLike, reference: Reference, model: BodyModel | None 
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_name(f".{path.name}.lock")):
             text = read_text(path) if path.exists() else header("references")
-            _write_checked(path, text.rstrip("\n") + "\n" + _subject_text(reference), model)
+            kept = text.replace(_subject_text(replacing), "") if replacing else text
+            _write_checked(path, kept.rstrip("\n") + "\n" + _subject_text(reference), model)
     except OSError as error:
         raise FileError(path, f"cannot be written: {error.strerror or error}") from error
 
