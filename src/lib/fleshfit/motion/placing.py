@@ -7,11 +7,9 @@ from scipy.spatial.transform import Rotation
 
 from fleshfit.body.model import ShapedBody
 from fleshfit.body.skeleton import BODY_JOINTS, JOINT_INDEX
+from fleshfit.core.axes import AXES
 from fleshfit.motion.motion import Clip
 
-AXES = {
-    f"{sign}{name}": float(f"{sign}1") * axis for sign in ("", "-") for name, axis in zip("xyz", np.eye(3), strict=True)
-}
 STUDIED_FRAMES = 1000
 
 
@@ -36,10 +34,10 @@ def find_up(clip: Clip, body: ShapedBody, expected: np.ndarray) -> np.ndarray:
 
 
 def placed(clip: Clip, body: ShapedBody, up: np.ndarray) -> Clip:
-    left = Rotation.from_quat(clip.quaternions[0, 0]).apply(AXES["x"])
+    left = Rotation.from_quat(clip.quaternions[0, 0]).apply(AXES["+x"])
     if abs(left @ up) > 0.99:  # lying on one side
         left = np.roll(up, 1)
-    clip = turned(clip, body, Rotation.align_vectors([AXES["y"], AXES["x"]], [up, left], weights=[np.inf, 1])[0])
+    clip = turned(clip, body, Rotation.align_vectors([AXES["+y"], AXES["+x"]], [up, left], weights=[np.inf, 1])[0])
     floor = body.vertices[:, 1].min()
     # Each joint is taken to come as near the floor as the ankle does, or as it does itself in the T-pose.
     rest = body.joints[: len(BODY_JOINTS), 1] - floor

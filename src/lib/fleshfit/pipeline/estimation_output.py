@@ -9,6 +9,7 @@ from fleshfit.body.model import BodyModel
 from fleshfit.body.stored import save_body
 from fleshfit.core.errors import FileError, FleshfitError
 from fleshfit.core.files import PathLike, atomic_path, write_json, write_text
+from fleshfit.core.results import REPORT, check_not_anothers
 from fleshfit.tissue.estimation.checkpoint import fingerprint
 from fleshfit.tissue.estimation.estimator import Estimate, estimate_tissue, pose_problem
 from fleshfit.tissue.estimation.search import Progress, Search, quietly
@@ -19,7 +20,7 @@ from fleshfit.tissue.parameters import Tissue
 from fleshfit.tissue.references import Reference, add_reference, load_references, save_references
 from fleshfit.view.estimation_figures import fit_figure, identifiability_figure
 
-CHECKPOINT_FILE, REFERENCE_FILE, REPORT_FILE = "checkpoint.npz", "reference.toml", "report.json"
+CHECKPOINT_FILE, REFERENCE_FILE = "checkpoint.npz", "reference.toml"
 
 
 def estimate_into(
@@ -39,6 +40,7 @@ def estimate_into(
         raise FleshfitError(f"the subject's name {name!r} must be one line of plain text; give one with --name")
     if references and Path(references).resolve() == (folder / REFERENCE_FILE).resolve():
         raise FileError(references, "is written anew by each run; keep your collection of subjects in another file")
+    check_not_anothers(folder, "estimation")
     problem = pose_problem(sequence, start, settings)
     source = f"estimated from a 4D sequence (run {fingerprint(problem)})"
     earlier = _namesake(references, name, body.model) if references else None
@@ -47,18 +49,18 @@ def estimate_into(
     _prepare(folder, restart)
     result = estimate_tissue(problem, folder / CHECKPOINT_FILE, progress, on_iteration)
 
-    for stale in (REPORT_FILE, REFERENCE_FILE):
+    for stale in (REPORT, REFERENCE_FILE):
         (folder / stale).unlink(missing_ok=True)
     save_tissue(folder / "tissue.toml", result.tissue)
     save_body(folder / "body.npz", body)
     _write_findings(folder, result)
     report = {"subject": name, "sequence": sequence.name, **result.report(), "seconds": perf_counter() - began}
-    write_json(folder / REPORT_FILE, report)
+    write_json(folder / REPORT, report)
     if not result.doubt:
         subject = Reference.of(name, body, result.tissue, source)
         save_references(folder / REFERENCE_FILE, [subject])
         if references and not (earlier and points_text(earlier.tissue) == points_text(subject.tissue)):
-            add_reference(references, subject, body.model)
+            add_reference(references, subject, body.model, replacing=earlier)
     return report
 
 

@@ -16,7 +16,7 @@ from fleshfit.flesh.elements import Elements, shape_gradients
 from fleshfit.flesh.fung import LANES
 from fleshfit.flesh.layer.mesh import Layer
 from fleshfit.flesh.material import Material
-from fleshfit.flesh.triples import ONE, ZERO, dots, inlined, kernel, minus, mix, read, read_matrix, write
+from fleshfit.flesh.triples import ONE, ZERO, dots, inlined, kernel, minus, mix, read, read_matrix, write, write_matrix
 
 _STRAIN_STEP, _TINY = np.float32(3e-4), np.float32(1e-30)
 _MATRIX = 9 * LANES
@@ -89,7 +89,7 @@ def _add(
 def _gradients(data: np.ndarray, nodes: np.ndarray, vector: np.ndarray, out: np.ndarray) -> None:
     fung.gather_edges(vector, nodes, out)
     for lane in range(LANES):
-        _write_matrix(out, lane, fung.read_element(data, lane, read_matrix(out, lane, LANES))[0])
+        write_matrix(out, lane, fung.read_element(data, lane, read_matrix(out, lane, LANES))[0], LANES)
 
 
 @kernel
@@ -97,14 +97,7 @@ def _stresses(data: np.ndarray, gradients: np.ndarray, out: np.ndarray) -> None:
     for lane in range(LANES):
         H = read_matrix(gradients, lane, LANES)
         _, _, normal, constants = fung.read_element(data, lane, H)
-        _write_matrix(out, lane, fung.energy_and_stress(H, normal, constants)[1])
-
-
-@inlined
-def _write_matrix(out: np.ndarray, lane: int, matrix: tuple) -> None:
-    write(out, lane, matrix[0], LANES)
-    write(out, 3 * LANES + lane, matrix[1], LANES)
-    write(out, 6 * LANES + lane, matrix[2], LANES)
+        write_matrix(out, lane, fung.energy_and_stress(H, normal, constants)[1], LANES)
 
 
 @inlined

@@ -10,11 +10,12 @@ from scipy.spatial.transform import Rotation
 from fleshfit.body.model import BodyModel
 from fleshfit.body.stored import Body
 from fleshfit.core.archives import read_arrays, write_arrays
+from fleshfit.core.axes import AXES, axis_named
 from fleshfit.core.errors import FileError, FleshfitError
 from fleshfit.core.files import PathLike
 from fleshfit.motion.amass import Z_UP_TO_Y_UP, read_amass
 from fleshfit.motion.motion import Clip
-from fleshfit.motion.placing import AXES, find_up, turned
+from fleshfit.motion.placing import find_up, turned
 from fleshfit.tissue.estimation.alignment import world_map
 
 MIN_FRAME_RATE = 20.0
@@ -42,8 +43,7 @@ def read_sequence(
     """From an AMASS-style npz, with the skin under `vertices` or in the folder `meshes`, between two times."""
     if Path(path).is_dir():
         raise FileError(path, "is a folder; give the npz with the poses, and name the folder of meshes with --meshes")
-    if up is not None and up not in AXES:
-        raise FleshfitError(f"unknown up axis '{up}'; the choices are {', '.join(AXES)}")
+    given_up = None if up is None else Z_UP_TO_Y_UP.apply(axis_named(up))
     body = Body(model, _betas(path)[: model.component_count])
     clip = read_amass(path, body.shaped)
     frames = _window(path, clip, start, end)
@@ -53,8 +53,8 @@ def read_sequence(
         files = _mesh_files(Path(meshes), len(clip))[frames]
         vertices = np.array([_mesh_vertices(file, model) for file in files])
     clip = clip[frames]
-    upward = find_up(clip, body.shaped, AXES["y"]) if up is None else Z_UP_TO_Y_UP.apply(AXES[up])
-    upright = Rotation.align_vectors(AXES["y"], upward)[0]
+    upward = find_up(clip, body.shaped, AXES["+y"]) if given_up is None else given_up
+    upright = Rotation.align_vectors(AXES["+y"], upward)[0]
     vertices[~(np.abs(vertices) < 1e9).all(axis=2)] = np.nan
     try:
         linear, shift = world_map(body.shaped, clip, vertices)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fleshfit.core.errors import FleshfitError
+from fleshfit.core.settings import check_ranges
 
 _RANGES = {
     "cutoff_hz": (2, 100),
@@ -16,7 +16,6 @@ _RANGES = {
     "tolerance": (0, 1),
     "adjoint_tolerance": (1e-5, 0.5),
 }
-_WHOLE = ("pose_modes", "max_iterations")
 
 
 @dataclass(frozen=True)
@@ -33,8 +32,4 @@ class EstimationSettings:
     adjoint_tolerance: float = 0.02  # the share of a step's unbalanced force that its solve may leave
 
     def __post_init__(self) -> None:
-        for name, (low, high) in _RANGES.items():
-            value, whole = getattr(self, name), name in _WHOLE
-            if not isinstance(value, int if whole else int | float) or not low <= value <= high:
-                kind = "whole number" if whole else "number"
-                raise FleshfitError(f"{name} is {value!r}, and must be a {kind} from {low:g} to {high:g}")
+        check_ranges(self, _RANGES)
