@@ -10,7 +10,7 @@ def test_the_site_has_contents_links_formulas_and_outputs_and_no_scripts(tmp_pat
             cells=[
                 new_markdown_cell("# 1. First\n\nWhy $a_1 < b_1$?\n\n$$x^2$$\n\nSee [two](02_second.ipynb)."),
                 new_code_cell("secret_path = 1", metadata={"tags": ["injected-parameters"]}),
-                new_code_cell("print(answer)", outputs=[output]),
+                new_code_cell("print(answer)", outputs=[output, new_output("display_data", {"image/gif": "R0lG"})]),
             ]
         ),
         "02_second": new_notebook(cells=[new_markdown_cell("# 2. Second\n\nHow?")]),
@@ -19,4 +19,5 @@ def test_the_site_has_contents_links_formulas_and_outputs_and_no_scripts(tmp_pat
     index, first = ((tmp_path / name).read_text("utf-8") for name in ("index.html", "01_first.html"))
     assert '<a href="02_second.html">2. Second</a>' in index and "<msub>" in index
     assert '<a href="02_second.html">two</a>' in first and 'display="block"' in first and "<msup>" in first
+    assert "data:image/gif;base64,R0lG" in first
     assert "&lt;b&gt;42" in first and "secret_path" not in first and "<script" not in first

@@ -32,6 +32,9 @@ class _MathMLRenderer(IPythonRenderer):
 def lesson_html(notebook: Any) -> str:
     """The body of a lesson's page."""
     notebook.cells = [cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.get("tags", ())]
+    for data in (output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ())):
+        if "image/gif" in data:  # which nbconvert would leave out
+            data["text/html"] = f'<img alt="An animation" src="data:image/gif;base64,{data["image/gif"]}">'
     filters = {"markdown2html": MarkdownWithMath(_MathMLRenderer(escape=False)).render}
     return HTMLExporter(template_name="basic", filters=filters).from_notebook_node(notebook)[0]
 

@@ -1,8 +1,10 @@
 """Running a notebook as a pipeline stage: `python -m fleshfit.pipeline.notebooks 06_material`."""
 
+import ast
+import json
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -22,15 +24,14 @@ def project_parameters() -> dict[str, Any]:
     return parameters
 
 
-def run_notebook(notebook: Path, executed: Path | None, parameters: Mapping[str, Any], skip: str | None = None) -> Any:
-    """Execute a copy of `notebook`, less the cells tagged `skip`, with the `parameters` that it declares."""
+def run_notebook(notebook: Path, executed: Path | None, parameters: Mapping[str, Any]) -> Any:
+    """Execute a copy of `notebook` with the `parameters` that it declares."""
     import nbformat
     import papermill
     from papermill.translators import PythonTranslator
     from traitlets.config import Config
 
     content = nbformat.read(notebook, as_version=4)
-    content.cells = [cell for cell in content.cells if skip not in cell.metadata.get("tags", ())]
     parameters_cell = next(cell for cell in content.cells if "parameters" in cell.metadata.get("tags", ()))
     declared = {parameter.name for parameter in PythonTranslator.inspect(parameters_cell)}
     if executed is not None:
@@ -49,6 +50,22 @@ def run_notebook(notebook: Path, executed: Path | None, parameters: Mapping[str,
         config=Config(KernelManager={"transport_encryption": "auto"}),
         extra_arguments=["--HistoryManager.enabled=False"],
     )
+
+
+def cell_values(notebook: Path, parameters: Mapping[str, Any], skip: str) -> Iterator[Any]:
+    """What the cells not tagged `skip` show, run in this process: a kernel would cost more than a scan's fit."""
+    names: dict[str, Any] = {}
+    for cell in json.loads(notebook.read_bytes())["cells"]:
+        tags = cell["metadata"].get("tags", ())
+        if cell["cell_type"] != "code" or skip in tags:
+            continue
+        for statement in ast.parse("".join(cell["source"])).body:
+            if isinstance(statement, ast.Expr):
+                yield eval(compile(ast.Expression(statement.value), notebook, "eval"), names)
+            else:
+                exec(compile(ast.Module([statement], []), notebook, "exec"), names)
+        if "parameters" in tags:
+            names |= parameters
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from fleshfit.pipeline.fit_batch import FitJob, attempt_fit, model_once
 from fleshfit.pipeline.fit_output import OUTPUTS, REPORT, read_report, write_fit
 from fleshfit.pipeline.lab import pages
 from fleshfit.pipeline.lab.stamps import Stamp, fingerprint
-from fleshfit.pipeline.notebooks import run_notebook
+from fleshfit.pipeline.notebooks import cell_values
 from fleshfit.pipeline.simulation_output import SimulationRecipe, simulate_into
 
 
@@ -96,9 +96,6 @@ def _flesh(job: ScanJob) -> list[Path] | None:
 
 def _page(job: ScanJob) -> list[Path]:
     folder = job.fit.folder
-    executed = run_notebook(job.notebook, None, {"result_folder": str(folder)}, skip="lesson")
-    body = "\n".join(
-        output.data["text/html"] for cell in executed.cells for output in cell.get("outputs", ()) if "data" in output
-    )
+    body = "\n".join(each.data for each in cell_values(job.notebook, {"result_folder": str(folder)}, skip="lesson"))
     write_text(folder / pages.PAGE, pages.render("page", title=folder.name, body=body))
     return [folder / pages.PAGE]
