@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
 BIN := $(VENV)/bin
 LOCKED := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 
-.PHONY: all setup test lint lab site pytorch3d blender validator lock
+.PHONY: all setup test lint lab site pytorch3d blender validator lock clean
 
 # Run the pipeline.
 all: setup
@@ -42,6 +42,10 @@ pytorch3d: .envs/pytorch3d/installed
 .envs/pytorch3d/installed: environment-pytorch3d.yml
 	$(CONDA) env create --yes --quiet --prefix $(CURDIR)/.envs/pytorch3d --file $<
 	touch $@
+
+# Forget the compiled kernels.
+clean:
+	find src -name '*.nb[ic]' -delete
 
 # Needs uv.
 lock:

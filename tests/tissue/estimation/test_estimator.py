@@ -16,6 +16,7 @@ from fleshfit.flesh.variance import relative_error
 from fleshfit.motion.loading import load_motion
 from fleshfit.pipeline.estimation_output import estimate_into
 from fleshfit.tissue.estimation.estimator import estimate_tissue, pose_problem
+from fleshfit.tissue.estimation.search import advanced, started
 from fleshfit.tissue.estimation.sequence import write_sequence
 from fleshfit.tissue.estimation.settings import EstimationSettings
 from fleshfit.tissue.estimation.synthetic import as_scanned, hidden_tissue, simulated_sequence
@@ -46,6 +47,12 @@ def test_the_estimate_predicts_another_motion(body, hidden, estimate):
     assert relative_error(before, truth, areas) > 0.3
     assert relative_error(after, truth, areas) < 0.15
     assert estimate.search.converged and not estimate.doubt and (np.diff(estimate.search.values) < 0).all()
+
+
+def test_a_search_that_only_damping_stopped_is_doubted(estimate):
+    stuck = advanced(estimate.problem, replace(started(estimate.problem), damping=1e9))
+    assert stuck.converged and stuck.iterations == 0
+    assert "stalled" in replace(estimate, search=stuck).doubt
 
 
 def test_the_data_settle_stiffness_over_thickness_squared_best(estimate):

@@ -13,6 +13,7 @@ from fleshfit.body.loading import load_model
 from fleshfit.core.errors import FileError, FleshfitError
 from fleshfit.core.jobs import run_jobs
 from fleshfit.core.names import folder_name
+from fleshfit.core.results import TABLE, report_in
 from fleshfit.fit.known import Known
 from fleshfit.fit.patent.settings import PatentSettings
 from fleshfit.fit.result import ScanFit
@@ -20,7 +21,7 @@ from fleshfit.fit.scan_fit import fit_scan
 from fleshfit.fit.settings import FitSettings
 from fleshfit.fit.verdict import FAILED
 from fleshfit.measure.table import Row, read_measurement_table
-from fleshfit.pipeline.fit_output import EARLIER, OUTPUTS, TABLE, read_report, write_fit
+from fleshfit.pipeline.fit_output import EARLIER, OUTPUTS, read_report, write_fit
 
 _WORTH_PROCESSES = 4  # fewer scans are done before new processes would have started
 model_once = lru_cache(maxsize=1)(load_model)
@@ -157,4 +158,5 @@ def _is_output(scan: Path, out: Path) -> bool:
 
 def _belongs_elsewhere(folder: Path, scan: Path) -> bool:
     source = Path(str(read_report(folder).get("source", "")))
-    return folder.is_file() or (source.is_file() and source != scan.resolve())
+    of_another_command = report_in(folder) and not read_report(folder)
+    return folder.is_file() or bool(of_another_command) or (source.is_file() and source != scan.resolve())

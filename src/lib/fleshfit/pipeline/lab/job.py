@@ -8,9 +8,10 @@ from pathlib import Path
 from fleshfit.body.stored import load_body
 from fleshfit.core.errors import FleshfitError, WriteError
 from fleshfit.core.files import PARTIAL_PREFIX, write_json, write_text
+from fleshfit.core.results import REPORT, report_in
 from fleshfit.fit.verdict import FAILED
 from fleshfit.pipeline.fit_batch import FitJob, attempt_fit, model_once
-from fleshfit.pipeline.fit_output import OUTPUTS, REPORT, read_report, write_fit
+from fleshfit.pipeline.fit_output import OUTPUTS, read_report, write_fit
 from fleshfit.pipeline.lab import pages
 from fleshfit.pipeline.lab.stamps import Stamp, fingerprint
 from fleshfit.pipeline.notebooks import cell_values
@@ -54,7 +55,7 @@ def run_scan(job: ScanJob) -> ScanResult:
         if not stamp.is_current() and (outputs := step(job)) is not None:
             stamp.record(outputs)
             steps_run.append(name)
-    fit, flesh = read_report(folder), pages.report_in(folder / pages.FLESH)
+    fit, flesh = read_report(folder), report_in(folder / pages.FLESH)
     flesh_problem = flesh.get("reason") and f"no flesh: {flesh['reason']}"
     return ScanResult(
         folder.name,
@@ -88,7 +89,7 @@ def _flesh(job: ScanJob) -> list[Path] | None:
         shutil.rmtree(scratch, ignore_errors=True)
         raise
     except FleshfitError as error:
-        write_json(scratch / REPORT, pages.report_in(scratch) | {"status": FAILED, "reason": str(error)})
+        write_json(scratch / REPORT, report_in(scratch) | {"status": FAILED, "reason": str(error)})
     shutil.rmtree(folder, ignore_errors=True)
     scratch.rename(folder)
     return sorted(folder.rglob("*"))

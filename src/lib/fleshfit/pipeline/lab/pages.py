@@ -1,13 +1,14 @@
 """The pieces of a scan's page, and the contact sheet. Everything that a user wrote is escaped."""
 
 import base64
-import json
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
+
+from fleshfit.core.results import report_in
 
 PAGE, FLESH, COLORMAP = "report.html", "flesh", "flesh/motion_variance.png"
 
@@ -41,11 +42,6 @@ def flesh_html(folder: Path) -> str:
 
 def contact_sheet_html(results: Sequence[Any], notes: Sequence[str]) -> str:
     return render("contact_sheet", results=results, notes=notes, page=PAGE, colormap=COLORMAP)
-
-
-def report_in(folder: Path) -> dict[str, Any]:
-    path = folder / "report.json"
-    return json.loads(path.read_bytes()) if path.is_file() else {}
 
 
 def _inlined(picture: Path) -> str | None:

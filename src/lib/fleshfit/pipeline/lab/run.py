@@ -13,13 +13,13 @@ from rich.progress import MofNCompleteColumn, Progress
 from fleshfit.core.errors import FileError, FleshfitError
 from fleshfit.core.files import PARTIAL_PREFIX, write_text
 from fleshfit.core.jobs import run_jobs
+from fleshfit.core.results import TABLE
 from fleshfit.core.settings import settings_from
 from fleshfit.core.tables import write_table
 from fleshfit.fit.verdict import FAILED, OK, POOR
 from fleshfit.measure.definitions import load_definitions
 from fleshfit.measure.quantities import column_name
 from fleshfit.pipeline.fit_comparison import compared, write_comparison
-from fleshfit.pipeline.fit_output import TABLE
 from fleshfit.pipeline.lab.job import ScanResult, run_scan
 from fleshfit.pipeline.lab.pages import contact_sheet_html
 from fleshfit.pipeline.lab.planning import plan
@@ -38,6 +38,8 @@ def run_lab(parameters: Mapping[str, Any], notebook: Path) -> list[ScanResult]:
         return []
     # Wherever the results are put, git must not see them.
     if not (out / ".gitignore").exists():
+        if (out / TABLE).exists():
+            raise FileError(out / TABLE, "is not from this stage, and would be replaced; move it, or set scans.results")
         write_text(out / ".gitignore", "*\n")
     try:
         with FileLock(out / ".lock", timeout=0), Progress(*Progress.get_default_columns(), MofNCompleteColumn()) as bar:

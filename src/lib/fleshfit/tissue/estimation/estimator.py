@@ -16,7 +16,7 @@ from fleshfit.tissue.estimation.identifiability import Uncertainty
 from fleshfit.tissue.estimation.observations import observe
 from fleshfit.tissue.estimation.prior import prior_covariance
 from fleshfit.tissue.estimation.problem import Problem
-from fleshfit.tissue.estimation.search import Progress, Search, advanced, quietly, started
+from fleshfit.tissue.estimation.search import Progress, Search, advanced, quietly, stalled, started
 from fleshfit.tissue.estimation.sequence import RegisteredSequence
 from fleshfit.tissue.estimation.settings import EstimationSettings
 from fleshfit.tissue.flesh import make_flesh
@@ -46,6 +46,8 @@ class Estimate:
     @property
     def doubt(self) -> str:
         """Why this tissue should not become a reference, or nothing."""
+        if stalled(self.problem, self.search):
+            return "the search stalled far from a good fit; a longer or cleaner sequence may help"
         if self.explained >= LEAST_EXPLAINED:
             return ""
         return (

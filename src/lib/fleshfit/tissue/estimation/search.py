@@ -86,6 +86,12 @@ def advanced(problem: Problem, search: Search, progress: Progress = quietly) -> 
     )
 
 
+def stalled(problem: Problem, search: Search) -> bool:
+    """Whether it stopped only because failed trials raised the damping, with a large gain still in sight."""
+    promised = _step(problem, replace(search, damping=FIRST_DAMPING))[1]
+    return bool(search.converged and promised > LARGE_GAIN * problem.misfit.counts.sum() / 2)
+
+
 def _step(problem: Problem, search: Search) -> tuple[np.ndarray, float]:
     """The step, and the fall in the objective that the model promises for it."""
     curvature = CAUTION * problem.information(search.overlaps, search.weights) + problem.precision
