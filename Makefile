@@ -12,8 +12,14 @@ all: setup
 	$(BIN)/dvc repro
 
 # Install everything, the pose network included. The default pipeline then needs no network.
-setup: $(VENV)/installed
+setup: $(VENV)/compiled
 	$(BIN)/fleshfit setup
+
+# One fit and one simulation compile the kernels, so that a user's first scan is as quick as the rest.
+$(VENV)/compiled: $(VENV)/installed
+	$(BIN)/fleshfit fit data/scans/man_t_pose.ply --out build/warm-up
+	$(BIN)/fleshfit simulate build/warm-up/man_t_pose/body.npz jump --end 0.5 --out build/warm-up/jump
+	touch $@
 
 $(VENV)/installed: pyproject.toml requirements.lock
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
@@ -46,6 +52,7 @@ pytorch3d: .envs/pytorch3d/installed
 # Forget the compiled kernels.
 clean:
 	find src -name '*.nb[ic]' -delete
+	rm -f $(VENV)/compiled
 
 # Needs uv.
 lock:
