@@ -15,7 +15,7 @@ def check_model(
     from fleshfit.core.errors import FileError
     from fleshfit.core.files import atomic_path
     from fleshfit.measure.tape import Tape
-    from fleshfit.view.model_figures import landmark_figure
+    from fleshfit.view.tape_figures import landmark_figure
 
     model = load_model(file)
     print(

@@ -32,18 +32,19 @@ def fit(
     cluster: Annotated[str | None, typer.Option(help="Address of a Dask scheduler to fit on.")] = None,
 ) -> None:
     """Fit a body to each scan, and measure it."""
+    from fleshfit.body.loading import load_model
     from fleshfit.core.results import TABLE
     from fleshfit.fit.known import Known
     from fleshfit.fit.verdict import FAILED
     from fleshfit.measure.quantities import parse_measurements
     from fleshfit.pipeline.exports.formats import BODY_FORMATS, chosen
-    from fleshfit.pipeline.fit_batch import FitJob, fit_all, folders_for, model_once, with_table
+    from fleshfit.pipeline.fit_batch import FitJob, fit_all, folders_for, with_table
     from fleshfit.pipeline.fit_output import keep_other_table, write_fit_table
 
     scans = list({scan.resolve(): scan for scan in scans}.values())
     known = Known(parse_measurements(measure), sex, unit, up, facing)
     exports = tuple(chosen(export or (), BODY_FORMATS))
-    model_once(model)
+    load_model(model)
     folders = folders_for(scans, out)
     jobs = [
         FitJob(scan, folder, known, model, method, exports, openpose=openpose)

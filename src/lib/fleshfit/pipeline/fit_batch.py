@@ -6,7 +6,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 
 from fleshfit.body.loading import load_model
@@ -24,7 +23,6 @@ from fleshfit.measure.table import Row, read_measurement_table
 from fleshfit.pipeline.fit_output import EARLIER, OUTPUTS, read_report, write_fit
 
 _WORTH_PROCESSES = 4  # fewer scans are done before new processes would have started
-model_once = lru_cache(maxsize=1)(load_model)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,8 +119,8 @@ def _fitted(job: FitJob) -> ScanFit:
     if job.method == "patent":
         from fleshfit.fit.by_patent import fit_scan_by_patent
 
-        return fit_scan_by_patent(job.scan, model_once(job.model_file), job.known, job.patent)
-    return fit_scan(job.scan, model_once(job.model_file), job.known, job.settings)
+        return fit_scan_by_patent(job.scan, load_model(job.model_file), job.known, job.patent)
+    return fit_scan(job.scan, load_model(job.model_file), job.known, job.settings)
 
 
 def _summary(fit: ScanFit) -> str:

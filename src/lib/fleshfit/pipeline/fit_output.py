@@ -36,8 +36,7 @@ def write_fit(folder: Path, fit: ScanFit, source: Path | None = None, exports: S
     for name in [*stale, REPORT] if stale and read_report(folder) else ():
         with atomic_path(folder / EARLIER / name) as scratch:
             (folder / name).replace(scratch)
-    # A name that is not valid Unicode could not be written as JSON.
-    origin = {} if source is None else {"source": str(source.resolve()).encode(errors="replace").decode()}
+    origin = {} if source is None else {"source": str(source.resolve())}
     write_json(folder / REPORT, {**fit.report(), "sex": fit.body and fit.body.sex, **origin})
 
 

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fleshfit.body.loading import load_model
 from fleshfit.body.stored import load_body
 from fleshfit.core.errors import FleshfitError, WriteError
 from fleshfit.core.files import PARTIAL_PREFIX, write_json, write_text
 from fleshfit.core.results import REPORT, report_in
 from fleshfit.fit.verdict import FAILED
-from fleshfit.pipeline.fit_batch import FitJob, attempt_fit, model_once
+from fleshfit.pipeline.fit_batch import FitJob, attempt_fit
 from fleshfit.pipeline.fit_output import OUTPUTS, read_report, write_fit
 from fleshfit.pipeline.lab import pages
 from fleshfit.pipeline.lab.stamps import Stamp, fingerprint
@@ -83,7 +84,7 @@ def _flesh(job: ScanJob) -> list[Path] | None:
         return None
     scratch = folder.with_name(f"{PARTIAL_PREFIX}{folder.name}")
     try:
-        body = load_body(body_file, model_once(job.fit.model_file))
+        body = load_body(body_file, load_model(job.fit.model_file))
         simulate_into(scratch, body, recipe)
     except WriteError:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from fleshfit.body.loading import load_model
 from fleshfit.core.errors import FileError
 from fleshfit.core.settings import settings_from
 from fleshfit.fit.known import Known
@@ -12,7 +13,7 @@ from fleshfit.fit.patent.settings import PatentSettings
 from fleshfit.fit.settings import FitSettings
 from fleshfit.measure.table import read_measurement_table
 from fleshfit.motion.loading import load_motion
-from fleshfit.pipeline.fit_batch import FitJob, folders_for, model_once, table_ids, with_table
+from fleshfit.pipeline.fit_batch import FitJob, folders_for, table_ids, with_table
 from fleshfit.pipeline.lab.job import ScanJob
 from fleshfit.pipeline.lab.settings import LabSettings
 from fleshfit.pipeline.lab.stamps import code_fingerprint, fingerprint
@@ -57,7 +58,7 @@ def plan(
     model_file = parameters.get("model_file") and Path(parameters["model_file"])
     fit = settings_from(FitSettings, {k: v for k, v in (parameters.get("fit") or {}).items() if k != "backend"})
     patent = settings_from(PatentSettings, parameters.get("patent")) if lab.method == "patent" else None
-    known, flesh, model = Known(unit=lab.unit, up=lab.up), lab.recipe(parameters), model_once(model_file)
+    known, flesh, model = Known(unit=lab.unit, up=lab.up), lab.recipe(parameters), load_model(model_file)
     load_motion(flesh.motion, model.shaped(), joint_map=flesh.joint_map, settings=flesh.motion_settings)
     network_path()
 
