@@ -28,6 +28,15 @@ def model():
     return load_model()
 
 
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    import torch
+
+    if request.param == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a GPU")
+    return request.param
+
+
 @pytest.fixture(scope="session")
 def smpl_files(tmp_path_factory):
     """Paths of "smpl", "smplh" and "smplx" files with the official layouts, on another of Anny's meshes."""

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 
 from fleshfit.body.keypoints import Keypoints, keypoint_map
+from fleshfit.core.arrays import to_numpy
 from fleshfit.fit.patent.loss import Unknowns
 from fleshfit.fit.patent.problem import Problem
 from fleshfit.fit.patent.settings import PatentSettings
@@ -38,4 +39,4 @@ def terms_and_gradients(loss, stage=2):
     unknowns = somewhere(loss)
     terms = loss.terms(unknowns, stage)
     rows = [torch.autograd.grad(term, unknowns, retain_graph=True) for term in terms]
-    return terms.detach().numpy(), np.array([torch.cat([part.ravel() for part in row]).numpy() for row in rows])
+    return to_numpy(terms), np.array([to_numpy(torch.cat([part.ravel() for part in row])) for row in rows])

@@ -34,10 +34,7 @@ def test_forward_pass_agrees_with_the_smplx_package(model):
     np.testing.assert_allclose(ours.joints, theirs.joints[:, :24].detach(), atol=5e-6)
 
 
-@pytest.mark.parametrize("device", ["cpu", "cuda"])
 def test_tensors_give_the_same_body_and_a_true_gradient(model, device):
-    if device == "cuda" and not torch.cuda.is_available():
-        pytest.skip("needs a GPU")
     small, rng = model.truncated(5), np.random.default_rng(1)
     betas, pose, direction = rng.normal(size=5), rng.normal(0, 0.3, (22, 3)), rng.normal(size=(22, 3))
     tensor = torch.tensor(pose, device=device, requires_grad=True)

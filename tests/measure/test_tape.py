@@ -101,18 +101,19 @@ def test_the_jacobian_equals_finite_differences(model, tape, betas):
     assert jacobian @ step == pytest.approx((ahead - behind) / 2, rel=1e-3, abs=1e-13)
 
 
-def test_batches_and_tensors_agree_and_autograd_matches_finite_differences(model, tape, betas):
+def test_batches_and_tensors_agree_and_autograd_matches_finite_differences(model, tape, betas, device):
     bodies = model.shaped(betas.reshape(2, 2, -1)).vertices
-    tensor = torch.tensor(bodies, requires_grad=True)
+    tensor = torch.tensor(bodies, device=device, requires_grad=True)
     values = tape.values(tensor)
-    assert np.array_equal(values.detach(), tape.values(bodies))
-    assert np.array_equal(values.detach()[1, 0], tape.values(bodies[1, 0]))
+    assert values.device == tensor.device
+    assert np.array_equal(values.detach().cpu(), tape.values(bodies))
+    assert np.array_equal(values.detach().cpu()[1, 0], tape.values(bodies[1, 0]))
     weights = np.random.default_rng(0).normal(size=len(tape.names))
-    (values[1, 0] @ torch.tensor(weights)).backward()
+    (values[1, 0] @ torch.tensor(weights, device=device)).backward()
     assert not tensor.grad[0].any()
     step = 1e-9 * np.random.default_rng(1).normal(size=bodies.shape[2:])
     change = (tape.values(bodies[1, 0] + step) - tape.values(bodies[1, 0] - step)) @ weights / 2
-    assert float((tensor.grad[1, 0].numpy() * step).sum()) == pytest.approx(change, rel=1e-3)
+    assert float((tensor.grad[1, 0].cpu().numpy() * step).sum()) == pytest.approx(change, rel=1e-3)
 
 
 def test_a_shorter_tape_reads_the_same(model, tape, betas):

@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 from fleshfit.body.skeleton import JOINT_INDEX
+from fleshfit.core.arrays import to_numpy
 from fleshfit.core.errors import FleshfitError
 from fleshfit.fit.patent.joints import euler_bounds, keypoint_weights
 from fleshfit.fit.patent.loss import PatentLoss, Unknowns
@@ -26,10 +27,10 @@ def test_farthest_points_equal_the_plain_loop(size, count):
     assert farthest_points(points, count).tolist() == picks
 
 
-def test_the_terms_are_the_patents_formulas(model):
-    problem = small_problem(model, first_joint_weights={"wrist": 1, "left_knee": 2}, euler_limits={})
+def test_the_terms_are_the_patents_formulas(model, device):
+    problem = small_problem(model, first_joint_weights={"wrist": 1, "left_knee": 2}, euler_limits={}, device=device)
     loss = PatentLoss(problem, dtype=torch.float64)
-    angles, betas, translation = (values.detach().numpy() for values in somewhere(loss))
+    angles, betas, translation = map(to_numpy, somewhere(loss))
     shaped = model.shaped(betas)
     posed = shaped.posed(Rotation.from_euler("xyz", angles).as_rotvec(), translation)
     distances = 1000 * cdist(posed.vertices, problem.points[farthest_points(problem.points, 600)])
@@ -47,17 +48,17 @@ def test_the_terms_are_the_patents_formulas(model):
     np.testing.assert_allclose(terms_and_gradients(loss, stage=1)[0], expected, rtol=1e-6)
 
 
-def test_gradients_equal_finite_differences(model):
-    loss = PatentLoss(small_problem(model), dtype=torch.float64)
+def test_gradients_equal_finite_differences(model, device):
+    loss = PatentLoss(small_problem(model, device=device), dtype=torch.float64)
     rng, step = np.random.default_rng(1), 1e-7
-    direction = [torch.tensor(rng.normal(size=values.shape)) for values in somewhere(loss)]
+    direction = [torch.tensor(rng.normal(size=values.shape), device=device) for values in somewhere(loss)]
     ahead, behind = (
         loss.terms(Unknowns(*(at + sign * step * way for at, way in zip(somewhere(loss), direction, strict=True))), 2)
         for sign in (1, -1)
     )
-    slopes = terms_and_gradients(loss)[1] @ torch.cat([way.ravel() for way in direction]).numpy()
+    slopes = terms_and_gradients(loss)[1] @ to_numpy(torch.cat([way.ravel() for way in direction]))
     assert slopes.all()
-    np.testing.assert_allclose(slopes, (ahead - behind).detach() / (2 * step), rtol=1e-4)
+    np.testing.assert_allclose(slopes, to_numpy(ahead - behind) / (2 * step), rtol=1e-4)
 
 
 def test_the_start_puts_mid_hip_on_mid_hip(model):

@@ -11,9 +11,10 @@ from patent_problem import TARGETS, small_problem, true_keypoints
 from sample_scans import upright_sample
 
 
-def test_the_whole_recipe_fits_a_body_from_outside_the_model(model):
+def test_the_whole_recipe_fits_a_body_from_outside_the_model(model, device):
     points, truth = upright_sample("table4_man")
-    fit = fit_patent(model, points, find_joints(points, None, PATENT_JOINTS), TARGETS, PatentSettings(points=3000))
+    settings = PatentSettings(points=3000, device=device)
+    fit = fit_patent(model, points, find_joints(points, None, PATENT_JOINTS), TARGETS, settings)
     assert np.median(np.linalg.norm(fit.body.posed().vertices - truth["vertices"], axis=1)) < 0.025
     np.testing.assert_allclose(
         Tape(model).only(list(TARGETS)).of_shape(fit.body.betas), list(TARGETS.values()), atol=1e-3
