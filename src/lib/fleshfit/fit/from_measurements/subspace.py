@@ -17,6 +17,8 @@ from fleshfit.measure.tape import Tape
 
 _SPARE_DIRECTIONS = 24
 _SIMD_WIDTH = 32
+# Some measurements follow from others, as mass does from volume. What is left of them differs between processors.
+_ROUND_OFF = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +45,8 @@ def measurable_subspace(tape: Tape) -> ShapeSpace:
         values, jacobian = tape.linearised(prior.mean)
         root = np.linalg.cholesky(prior.covariance)
         # Whitened, a fine distinction between two measurements counts as much as overall size.
-        whitened = np.linalg.svd((jacobian * symmetric / values[:, None]) @ root, full_matrices=False)[2]
-        columns += [root @ whitened.T, 1e3 * prior.mean[:, None]]
+        _, sizes, whitened = np.linalg.svd((jacobian * symmetric / values[:, None]) @ root, full_matrices=False)
+        columns += [root @ whitened[sizes > _ROUND_OFF * sizes[0]].T, 1e3 * prior.mean[:, None]]
     count = -(-(len(tape.names) + _SPARE_DIRECTIONS) // _SIMD_WIDTH) * _SIMD_WIDTH
     directions = np.linalg.svd(np.hstack(columns)[symmetric], full_matrices=False)[0][:, :count]
     basis = np.zeros((len(symmetric), directions.shape[1]))
