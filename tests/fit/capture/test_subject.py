@@ -38,6 +38,18 @@ def test_normals_point_out_and_a_surface_inside_is_dropped():
     assert subject.cloud.areas.sum() == pytest.approx(4 * np.pi, rel=0.2)
 
 
+@pytest.mark.parametrize("copies", [1, 2])
+def test_the_points_left_out_of_the_sample_steady_it(copies):
+    rng = np.random.default_rng(0)
+    directions = rng.normal(size=(40_000 // copies, 3))
+    sphere = directions / np.linalg.norm(directions, axis=1, keepdims=True) + rng.normal(0, 0.005, directions.shape)
+    subject = find_subject(cloud(np.tile(sphere, (copies, 1))), 8000, clear=False)
+    heights = np.linalg.norm(subject.steady.points + subject.origin, axis=1) - 1
+    assert np.average(heights**2, weights=subject.steady.areas) < 0.005**2 * copies / 3  # 5 at the very best
+    assert abs(np.average(heights, weights=subject.steady.areas)) < 0.0003
+    assert subject.steady.areas.sum() == pytest.approx(subject.cloud.areas.sum(), rel=0.01)
+
+
 def test_the_sparse_trunk_of_a_mesh_s_bare_vertices_is_not_taken_for_strays():
     vertices = truth("woman_a_pose")["standing"]
     subject = find_subject(cloud(vertices), 40_000)

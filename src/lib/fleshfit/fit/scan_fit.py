@@ -66,7 +66,7 @@ def fit_scan(
         free = locate(scan, model, known, settings)
     except (NoSubjectError, UnknownScaleError) as error:
         return ScanFit(verdict.FAILED, str(error), time.perf_counter() - began)
-    puppet, cloud, state, offsets = free.puppet, free.cloud, free.state, None
+    puppet, cloud, state, offsets = free.puppet, free.subject.steady.scaled(free.scale.metres), free.state, None
     if known.measurements:
         state = given.imposed(puppet, fine_fit(puppet, cloud, state, _brief(settings, 5), given, warm=True)[-1])
     if settings.offsets:
@@ -84,7 +84,7 @@ def locate(scan: Scan, model: BodyModel, known: Known, settings: FitSettings) ->
     start, coarse = best_start(puppet, subject, Hints(finder.rough, up, facing, keypoints), settings.both_ways)
     metres, stature = start.scale, Tape(model).only(["height"])
     state = with_hands_turned(puppet, subject.cloud.scaled(metres), coarse.state, settings.both_ways)
-    state = fine_fit(puppet, subject.cloud.scaled(metres), state, settings)[-1]
+    state = fine_fit(puppet, subject.steady.scaled(metres), state, settings)[-1]
     for attempt in range(_RESCALINGS + 1):
         try:
             scale = finder.final(stature.of_shape(state.betas)[0] / metres)
@@ -94,7 +94,7 @@ def locate(scan: Scan, model: BodyModel, known: Known, settings: FitSettings) ->
         if abs(scale.metres / metres - 1) < _SAME_SCALE or attempt == _RESCALINGS:
             break
         state, metres = _resized(puppet, state, scale.metres / metres), scale.metres
-        state = fine_fit(puppet, subject.cloud.scaled(metres), state, _brief(settings, 3), warm=True)[-1]
+        state = fine_fit(puppet, subject.steady.scaled(metres), state, _brief(settings, 3), warm=True)[-1]
     return Located(puppet, subject, scale, subject.cloud.scaled(scale.metres), state)
 
 

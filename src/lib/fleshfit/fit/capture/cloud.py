@@ -59,6 +59,24 @@ def evened(points: np.ndarray, count: int, cell: float) -> np.ndarray:
     return points[rng.permutation(np.flatnonzero(rng.random(len(points)) * crowds[cells] < cap))]
 
 
+def averaged(cloud: Cloud, dense: np.ndarray) -> Cloud:
+    """Each point moved to the mean of the `dense` points that it is nearest to, and weighted by their number.
+
+    A least-squares fit to these is that to all the dense points, at the cost of the few.
+    """
+    count, spacing = len(cloud), cloud.spacing
+    dense = dense[np.argsort(cell_keys(dense, 4 * spacing))]  # so that the queries stay in the cache
+    owners = cKDTree(cloud.points, balanced_tree=False).query(dense, distance_upper_bound=2 * spacing)[1]
+    members = np.bincount(owners, minlength=count)[:count]
+    sums = np.column_stack([np.bincount(owners, column, count)[:count] for column in dense.T])
+    # Each neighbourhood keeps its area, so that a densely scanned part does not outweigh the rest.
+    _, cells = np.unique(cell_keys(cloud.points, 8 * spacing), return_inverse=True)
+    areas = members * np.bincount(cells, cloud.areas)[cells] / np.bincount(cells, members)[cells]
+    # A point that stands twice in the scan has no members the second time.
+    means = np.divide(sums, members[:, None], out=cloud.points.astype(float), where=members[:, None] > 0)
+    return replace(cloud, points=means, areas=areas)
+
+
 def cell_keys(points: np.ndarray, cell: float) -> np.ndarray:
     """One integer for each cell of a grid."""
     index = np.clip(np.floor(points / cell), -(2**19), 2**19).astype(np.int64)

@@ -14,8 +14,8 @@ _DIRECTIONS = np.array([step for step in product((-1.0, 0.0, 1.0), repeat=3) if 
 _MAX_PIXELS = 600
 
 
-def outer_surface(cloud: Cloud) -> Cloud:
-    """The points that can be seen from outside, with their normals turned outward where that can be told."""
+def oriented(cloud: Cloud) -> tuple[Cloud, np.ndarray]:
+    """The cloud with its normals turned outward where that can be told, and which points can be seen from outside."""
     front, back = (_openness(cloud, side) for side in (1.0, -1.0))
     normals = cloud.normals * np.where(front >= back, 1.0, -1.0)[:, None]
     more, less = np.maximum(front, back), np.minimum(front, back)
@@ -25,7 +25,7 @@ def outer_surface(cloud: Cloud) -> Cloud:
         towards_camera = (more - less) @ normals
         facing = normals @ (towards_camera / (np.linalg.norm(towards_camera) + 1e-12))
         normals, outward = normals * np.where(facing >= 0, 1.0, -1.0)[:, None], np.abs(facing) > 0.3
-    return replace(cloud, normals=normals, outward=outward)[more >= 1]
+    return replace(cloud, normals=normals, outward=outward), more >= 1
 
 
 def _openness(cloud: Cloud, side: float) -> np.ndarray:

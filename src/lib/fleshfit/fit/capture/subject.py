@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fleshfit.fit.capture.cloud import Cloud, cloud_from, diameter, evened
+from fleshfit.fit.capture.cloud import Cloud, averaged, cloud_from, diameter, evened
 from fleshfit.fit.capture.clutter import MIN_POINTS, Cleared, NoSubjectError, Plane, cleared
-from fleshfit.fit.capture.outside import outer_surface
+from fleshfit.fit.capture.outside import oriented
 from fleshfit.scan.reading import Scan
 from fleshfit.scan.sampling import surface_points
 
@@ -20,6 +20,7 @@ class Subject:
     """Lengths are in the file's unit, and measured from `origin`."""
 
     cloud: Cloud
+    steady: Cloud  # the same points, each averaged with the scan's other points round it
     origin: np.ndarray  # (3,), near the person; surveyed coordinates are too large for single precision
     planes: tuple[Plane, ...]  # floor, turntable, walls
     set_aside: np.ndarray  # (points, 3), a sample of the clutter
@@ -40,10 +41,14 @@ def find_subject(scan: Scan, count: int, clear: bool = True) -> Subject:
     person = found.points
     size = diameter(person)
     surface = cloud_from(evened(person, count, size / 50), size)
-    outer = outer_surface(surface) if len(surface) >= MIN_POINTS and surface.areas.sum() > 0 else surface[:0]
-    if len(outer) < MIN_POINTS / 2:
+    is_outer = np.zeros(len(surface), bool)
+    if len(surface) >= MIN_POINTS and surface.areas.sum() > 0:
+        surface, is_outer = oriented(surface)
+    if is_outer.sum() < MIN_POINTS / 2:
         raise NoSubjectError("no person found: the points do not form a surface")
     sample = pool[:count]
     aside = sample[~np.isin(sample[:, 0], person[:count, 0])]
-    shares = 1 - len(person) / len(pool), 1 - len(outer) / len(surface)
-    return Subject(outer, origin, found.planes, aside, *shares, found.rival)
+    shares = 1 - len(person) / len(pool), 1 - float(is_outer.mean())
+    return Subject(
+        surface[is_outer], averaged(surface, person)[is_outer], origin, found.planes, aside, *shares, found.rival
+    )

@@ -21,6 +21,7 @@ from fleshfit.fit.settings import FitSettings
 
 _HAND_WEIGHT = 0.15  # fingers take poses that the skeleton lacks, and must not bend the body's shape to match
 _SETTLED = 2e-4  # m: the RMS step at which the stage ends
+_DAMPING = 5e-5  # the skin slides along the scan at almost no cost, so more would hold it where the coarse fit left it
 _FIRST_POINTS = 10_000
 _SOFTNESS = (30.0, 8.0, 3.0, 1.5, 1.2)  # how much more the priors count in the first steps
 
@@ -82,7 +83,7 @@ def fine_fit(
         pulls = _scan_pulls(puppet, points, touch, reach)
         pulls += settings.both_ways * _skin_pulls(puppet, cloud, tree, touch, reach)
         cost = _surface_term(puppet, placed, touch, stiffness * pulls) + puppet.priors(state)
-        step = (cost + constraint(state) if constraint else cost).step(1e-3 * stiffness * mobility)
+        step = (cost + constraint(state) if constraint else cost).step(_DAMPING * stiffness * mobility)
         state = state.moved(step)
         steps.append(state)
         if softness == 1 and index > 1 and np.sqrt(mobility @ step**2) < _SETTLED:

@@ -39,7 +39,7 @@ def free_offsets(puppet: Puppet, cloud: Cloud, state: State, smoothing: float) -
     for _ in range(_ROUNDS):
         touch = contact(puppet, cloud, placed.positions + depths[:, None] * directions, touch)
         feet, reach = touch.feet, reach or 1.5 * reach_of(touch)
-        penalty = max(smoothing * np.median(touch.distances), 0.4 * cloud.spacing) ** 2 * membrane + fading
+        penalty = max(smoothing * np.median(touch.distances), 0.3 * cloud.spacing) ** 2 * membrane + fading
         rates = feet.shares * np.einsum("pcx,px->pc", directions[feet.corners], feet.normals)
         roots = np.sqrt(cloud.areas * touch.weights(reach) * ~on_hands[feet.corners[:, 0]])
         starts = 3 * np.arange(len(cloud) + 1)
