@@ -16,7 +16,9 @@ setup: $(VENV)/compiled
 	$(BIN)/fleshfit setup
 
 # One fit and one simulation compile the kernels, so that a user's first scan is as quick as the rest.
-$(VENV)/compiled: $(VENV)/installed
+# Numba does not notice a change to the code that a kernel takes from another file.
+$(VENV)/compiled: $(VENV)/installed $(addprefix src/lib/fleshfit/flesh/,fung.py prefetch.py triples.py)
+	$(MAKE) --no-print-directory clean
 	$(BIN)/fleshfit fit data/scans/man_t_pose.ply --out build/warm-up
 	$(BIN)/fleshfit simulate build/warm-up/man_t_pose/body.npz jump --end 0.5 --out build/warm-up/jump
 	touch $@

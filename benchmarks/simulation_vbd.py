@@ -8,6 +8,8 @@ Each side's time is that of its quickest setting whose colormap is within 5%.
 
 import argparse
 import time
+from collections.abc import Callable
+from functools import partial
 
 import newton
 import numpy as np
@@ -31,6 +33,7 @@ from fleshfit.tissue.traits import likely_shape
 MATERIAL = Material(2500.0, 2500.0, saturation=0.1)
 OUR_STEPS = (40, 50, 60, 70, 80, 90, 100, 120, 180)
 TARGET_ERROR = 0.05
+Run = Callable[[], tuple[np.ndarray, float]]  # gives a colormap and its seconds
 
 
 def landing(body: Body, seconds: float) -> Motion:
@@ -81,24 +84,35 @@ def run_vbd(
     return layer.on_skin(variance.rms), spent
 
 
-def compare(layer: Layer, motion: Motion, ladder: list[str]) -> None:
+def quickest_good(runs: dict[str, Run], error_of: Callable[[np.ndarray], float]) -> str:
+    """The first setting, in order of cost, whose colormap is close enough."""
+    for name, run in runs.items():
+        error = error_of(run()[0])
+        print(f"  {name:16} error {error:.1%}", flush=True)
+        if error <= TARGET_ERROR:
+            return name
+    raise SystemExit("no setting is close enough")
+
+
+def compare(layer: Layer, motion: Motion, ladder: list[str], rounds: int) -> None:
     areas = vertex_areas(layer.body.vertices, layer.body.model.faces)
     converged = simulate(layer, MATERIAL, motion, SimulationSettings(30, 960, tolerance=0.002)).motion_variance
-
-    def time_if_good(name: str, colormap: np.ndarray, spent: float) -> float:
-        error = relative_error(colormap, converged, areas)
-        print(f"  {name:24} {spent / motion.duration:6.2f} s a simulated second, error {error:.1%}", flush=True)
-        return spent if error <= TARGET_ERROR else np.inf
-
-    ours, theirs = [], []
-    for steps in OUR_STEPS:
-        runs = [simulate(layer, MATERIAL, motion, SimulationSettings(steps, steps)) for _ in range(3)]
-        ours.append(time_if_good(f"fleshfit {steps}", runs[0].motion_variance, min(run.effort.seconds for run in runs)))
     dynamics = Dynamics(layer, MATERIAL, SimulationSettings())
-    model = vbd_model(layer, dynamics.masses)
-    for rung in ladder:
-        theirs.append(time_if_good(f"VBD {rung}", *run_vbd(model, layer, dynamics, motion, *map(int, rung.split("x")))))
-    print(f"  VBD takes {min(theirs) / min(ours):.0f} times as long. Target: 20 times.")
+    vbd = partial(run_vbd, vbd_model(layer, dynamics.masses), layer, dynamics, motion)
+    ours = {f"fleshfit {steps}": partial(run_ours, layer, motion, steps) for steps in OUR_STEPS}
+    theirs = {f"VBD {rung}": partial(vbd, *map(int, rung.split("x"))) for rung in ladder}
+    error_of = partial(relative_error, reference=converged, areas=areas)
+    chosen = [side[quickest_good(side, error_of)] for side in (ours, theirs)]
+    # In turns, so that a busy spell of the machine slows both.
+    seconds = np.array([[run()[1] for run in chosen] for _ in range(rounds)]) / motion.duration
+    low, ratio, high = np.percentile(seconds[:, 1] / seconds[:, 0], [25, 50, 75])
+    print("  seconds a simulated second: ours {:.2f}, VBD {:.2f}".format(*np.median(seconds, axis=0)))
+    print(f"  VBD takes {ratio:.0f} times as long (quartiles {low:.0f} to {high:.0f}). Target: 20 times.")
+
+
+def run_ours(layer: Layer, motion: Motion, steps_per_second: int) -> tuple[np.ndarray, float]:
+    result = simulate(layer, MATERIAL, motion, SimulationSettings(steps_per_second, steps_per_second))
+    return result.motion_variance, result.effort.seconds
 
 
 PROBLEMS = {problem.__name__: problem for problem in (landing, shaking)}
@@ -107,10 +121,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
     parser.add_argument("--seconds", type=float, default=0.3)
-    rungs = ["240x2", "300x2", "360x2", "360x1", "420x1", "480x1", "540x1", "600x1", "720x1", "960x1"]
-    parser.add_argument("--ladder", nargs="+", default=rungs, help="VBD's settings: steps a second x iterations")
+    rungs = ["360x1", "420x1", "240x2", "480x1", "540x1", "300x2", "600x1", "360x2", "720x1", "960x1"]
+    parser.add_argument("--ladder", nargs="+", default=rungs, help="VBD's steps a second x iterations, cheapest first")
+    parser.add_argument("--rounds", type=int, default=15, help="of timing")
     options = parser.parse_args()
     subject = Body(load_model(), likely_shape("female", 1.68, 27))
     for name in options.problems:
         print(name)
-        compare(make_flesh(subject).layer, PROBLEMS[name](subject, options.seconds), options.ladder)
+        compare(make_flesh(subject).layer, PROBLEMS[name](subject, options.seconds), options.ladder, options.rounds)

@@ -54,7 +54,8 @@ class Elements:
         self.order = reverse_cuthill_mckee(graph.tocsr()).astype(np.intp)
         self.rank = np.argsort(self.order)
         tets = np.where(layer.tets < count, self.rank[np.minimum(layer.tets, count - 1)], count + np.arange(4))
-        self.tet_order = np.argsort(tets.min(axis=1), kind="stable")
+        # Those with most free corners come first, so that a block's first element tells which corners it can skip.
+        self.tet_order = np.lexsort([tets.min(axis=1), (tets >= count).sum(axis=1)])
         # With its corners in rising order, an element's bound nodes come last and its blocks below the diagonal.
         rising = np.argsort(tets, axis=1)
         self.tets = np.take_along_axis(tets, rising, axis=1)[self.tet_order]

@@ -1,7 +1,8 @@
 """The real-time solver: L-BFGS on the full nonlinear energy, in float32, on one core.
 
 Unposed, the stiffness depends on the strain and not on the pose, so one factor preconditions many steps. It is
-renewed when the iterations mount up, as they do when an impact stiffens the flesh.
+renewed when the iterations mount up, as they do when an impact stiffens the flesh. While the flesh is calm, L-BFGS
+also keeps its history from step to step, which holds the smooth modes that an incomplete factor misses.
 """
 
 from functools import partial
@@ -13,14 +14,15 @@ from fleshfit.flesh import fung
 from fleshfit.flesh.balance import Balance, Contacts, Solution
 from fleshfit.flesh.elements import Elements
 from fleshfit.flesh.layer.mesh import Layer
-from fleshfit.flesh.lbfgs import Point, descend
+from fleshfit.flesh.lbfgs import History, Point, descend
 from fleshfit.flesh.material import Material
 from fleshfit.flesh.preconditioner import Preconditioner
 from fleshfit.flesh.stiffness import BlockPattern, stiffness_blocks
 from fleshfit.flesh.triples import HALF, ONE, add_to, dot, dots, kernel, mix, read, read_matrix, write
 
 # A new factor costs about four iterations. A search that is slow in spite of new factors is given longer runs.
-FIRST_RUN, LONGEST_RUN = 4, 30
+FIRST_RUN, CALM_RUN, LONGEST_RUN = 4, 6, 30
+CALM_AFTER = 10  # steps that each needed only one run
 STEPS_PER_FACTOR = 16  # at most: a factor from a stiffened state would understate the error
 
 
@@ -38,11 +40,13 @@ class FastSolver:
         self._last: _Elastic | None = None
         self._factor: Preconditioner | None = None
         self._factor_rate = self._factor_age = 0.0
-        self._was_hard = False
+        self._history = History(3 * (layer.free_count + 4))
+        self._easy_steps = CALM_AFTER
 
     def set_material(self, material: Material) -> None:
         self._elements.set_material(material)
         self._factor = self._last = None
+        self._history.forget()
 
     def solve(self, balance: Balance, max_iterations: int) -> Solution:
         elements = self._elements
@@ -51,19 +55,29 @@ class FastSolver:
         evaluate = partial(self._evaluate, guess, springs, residual, contacts)
         point, spent = evaluate(np.zeros_like(guess)), 0
         factor, self._factor = self._factor, None
+        is_calm = self._easy_steps >= CALM_AFTER
+        first_run = CALM_RUN if is_calm else FIRST_RUN
         while spent < max_iterations and np.isfinite(point.energy):
+            if spent or not is_calm or balance.rate != self._factor_rate:
+                self._history.forget()
             if spent or factor is None or balance.rate != self._factor_rate:
                 factor = self._factorise(guess + point.x, springs, contacts)
                 self._factor_rate, self._factor_age = balance.rate, 0
             if not factor.usable:
                 break
             # In a stretch of hard steps, one iteration finds the new strain, and the rest get a factor made there.
-            run = 1 if self._was_hard and not spent else min(FIRST_RUN + spent // 2, LONGEST_RUN)
+            run = 1 if self._easy_steps == 0 and not spent else min(first_run + spent // 2, LONGEST_RUN)
             allowed = min(run, max_iterations - spent)
-            point, iterations, converged = descend(evaluate, factor.solve, point, balance.tolerance, allowed)
+            point, iterations, converged = descend(
+                evaluate, factor.solve, self._history, point, balance.tolerance, allowed
+            )
             spent += iterations
             if converged:
-                self._factor_age, self._was_hard = self._factor_age + 1, spent > FIRST_RUN
+                self._factor_age += 1
+                # An equilibrium always takes many iterations, which says nothing of the steps that follow it.
+                self._easy_steps = CALM_AFTER if not balance.rate else self._easy_steps + 1
+                if balance.rate and spent > first_run:
+                    self._easy_steps = 0
                 if self._factor_age < STEPS_PER_FACTOR:
                     self._factor = factor
                 return Solution(elements.unpack(guess + point.x).astype(float), point.inverted, spent)

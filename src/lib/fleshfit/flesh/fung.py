@@ -12,6 +12,7 @@ The compiled loop is in this file because Numba's cache notices edits to a kerne
 
 import numpy as np
 
+from fleshfit.flesh.prefetch import prefetch
 from fleshfit.flesh.triples import (
     HALF,
     ONE,
@@ -121,6 +122,22 @@ def gather_edges(u: np.ndarray, nodes: np.ndarray, lanes: np.ndarray) -> None:
 
 
 @inlined
+def prefetch_block(blocks: np.ndarray, corners: np.ndarray, block: int, lane: int) -> None:
+    """One lane's share of a block's data."""
+    at = block * BLOCK + lane * (BLOCK // LANES)
+    prefetch(blocks, at)
+    prefetch(blocks, at + BLOCK // LANES // 2)  # a share is longer than a cache line
+    prefetch(corners, 4 * (block * LANES + lane))
+
+
+@inlined
+def free_corners(u: np.ndarray, nodes: np.ndarray) -> int:
+    """The most that any element of a block has."""
+    bound = len(u) - 12
+    return 1 + int(nodes[1] < bound) + int(nodes[2] < bound) + int(nodes[3] < bound)
+
+
+@inlined
 def read_element(blocks: np.ndarray, at: int, edges: Matrix) -> tuple[Matrix, Matrix, Vector, Numbers]:
     """H, the shape gradients, the normal and the constants."""
     g = read_matrix(blocks, at, LANES)
@@ -166,12 +183,17 @@ def add_elastic_gradient(blocks: np.ndarray, corners: np.ndarray, u: np.ndarray,
         for lane in range(LANES):
             total += lanes[scalars + lane]
             inverted += lanes[scalars + LANES + lane] <= ZERO
+        free = free_corners(u, nodes)
         for lane in range(LANES):
+            prefetch_block(blocks, corners, block + 1, lane)
             a, b, c = read_matrix(lanes, lane, LANES)
             add_to(out, nodes[4 * lane], (-a[0] - b[0] - c[0], -a[1] - b[1] - c[1], -a[2] - b[2] - c[2]))
-            add_to(out, nodes[4 * lane + 1], a)
-            add_to(out, nodes[4 * lane + 2], b)
-            add_to(out, nodes[4 * lane + 3], c)
+            if free > 1:
+                add_to(out, nodes[4 * lane + 1], a)
+            if free > 2:
+                add_to(out, nodes[4 * lane + 2], b)
+            if free > 3:
+                add_to(out, nodes[4 * lane + 3], c)
     return total, inverted
 
 

@@ -21,21 +21,41 @@ class Point(NamedTuple):
     inverted: int
 
 
+class History:
+    """The latest steps and their changes of gradient. It can serve one search after another, of like curvature."""
+
+    def __init__(self, size: int) -> None:
+        self.steps, self.changes = np.empty((2, MEMORY, size), np.float32)
+        self.curvatures, self.weights = np.empty((2, MEMORY), np.float32)
+        self.pairs = 0
+
+    def forget(self) -> None:
+        self.pairs = 0
+
+    def add(self, start: Point, end: Point) -> None:
+        slot = self.pairs % MEMORY
+        curvature = _differences(start.x, end.x, start.gradient, end.gradient, self.steps[slot], self.changes[slot])
+        self.curvatures[slot], self.pairs = curvature, self.pairs + 1 if curvature > 0 else 0
+
+    def direction(self, gradient: np.ndarray, precondition: Callable[[np.ndarray], None]) -> tuple[np.ndarray, float]:
+        """The quasi-Newton step, and its decrement."""
+        kept = self.steps, self.changes, self.curvatures, self.weights, self.pairs
+        direction = _first_loop(gradient, *kept)
+        precondition(direction)
+        return direction, _second_loop(gradient, *kept, direction)
+
+
 def descend(
     evaluate: Callable[[np.ndarray], Point],
     precondition: Callable[[np.ndarray], None],
+    history: History,
     point: Point,
     tolerance: float,
     max_iterations: int,
 ) -> tuple[Point, int, bool]:
     """The point reached, the iterations spent, and whether the decrement fell below `tolerance`."""
-    steps, changes = np.empty((2, MEMORY, len(point.x)), np.float32)
-    curvatures, weights = np.empty((2, MEMORY), np.float32)
-    pairs = 0
     for iteration in range(max_iterations + 1):
-        direction = _first_loop(point.gradient, steps, changes, curvatures, weights, pairs)
-        precondition(direction)
-        decrement = _second_loop(point.gradient, steps, changes, curvatures, weights, pairs, direction)
+        direction, decrement = history.direction(point.gradient, precondition)
         if 0 <= decrement <= tolerance:
             return point, iteration, True
         if iteration == max_iterations:
@@ -43,11 +63,7 @@ def descend(
         reached = _line_search(evaluate, point, direction, decrement) if decrement > 0 else None
         if reached is None:
             return point, iteration + 1, False
-        slot = pairs % MEMORY
-        curvatures[slot] = _differences(
-            point.x, reached.x, point.gradient, reached.gradient, steps[slot], changes[slot]
-        )
-        pairs = pairs + 1 if curvatures[slot] > 0 else 0
+        history.add(point, reached)
         point = reached
     return point, max_iterations, False
 

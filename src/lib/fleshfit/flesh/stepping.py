@@ -29,11 +29,27 @@ from fleshfit.flesh.elements import at_nodes, lumped
 from fleshfit.flesh.layer.mesh import Layer
 from fleshfit.flesh.material import Material
 from fleshfit.flesh.settings import SimulationSettings
-from fleshfit.flesh.triples import dot, dots, kernel, minus, mix, read, read_matrix, times, write
+from fleshfit.flesh.triples import (
+    Vector,
+    dot,
+    dots,
+    inlined,
+    kernel,
+    minus,
+    mix,
+    read,
+    read_matrix,
+    scaled,
+    times,
+    write,
+)
 
 LEAST_DEPTH = 0.002  # m; the layer thins to nothing at its rims
 # Loads below this many m/s² are not solved for to the full relative tolerance.
 NEGLIGIBLE_ACCELERATION = 0.01
+
+Scheme = tuple[float, float, float]  # κ, (1 + ρ) / h and ρ
+Signals = tuple[tuple[np.ndarray, ...], ...]  # a state's three signals, flat
 
 
 class Signal(NamedTuple):
@@ -58,8 +74,9 @@ class Dynamics:
         self.damping = 2 * at_nodes(layer, material.damping_ratio) * self.frequencies  # c
 
     def equilibrium(self, drive: Drive, guess: np.ndarray, contacts: Contacts) -> Balance:
-        still = np.zeros_like(guess)
-        return self._balance(drive, guess, still, still, 0.0, contacts)
+        """An endless step from rest, in which every D term vanishes."""
+        still = Signal(guess, *np.zeros((2, *guess.shape)))
+        return self.step(State(drive, still, still, still), drive, np.inf, contacts)
 
     def resting(self, drive: Drive, following: Drive, u: np.ndarray) -> State:
         """Flesh that moves with the body."""
@@ -70,28 +87,28 @@ class Dynamics:
     def step(self, state: State, drive: Drive, step: float, contacts: Contacts) -> Balance:
         # The search starts from the last displacement. Extrapolating it magnifies the noise in small elements,
         # whose exponential energy then costs more iterations than the better start saves.
-        guess = state.displacement.value
-        trial = self.advanced(state, drive, step, guess)
-        kappa = _kappa(step, self.settings.spectral_radius)
-        return self._balance(drive, guess, trial.displacement.rate, trial.velocity.rate, kappa, contacts)
+        scheme, gravity = self._scheme(step), (0.0, -float(self.settings.gravity), 0.0)
+        driven = drive.turns.ravel(), drive.accelerations.ravel()
+        springs, residual, work = _affine_terms(
+            self.masses, self.damping, self.frequencies, gravity, scheme, *driven, _flat(state)
+        )
+        springs, residual = springs.reshape(-1, 3, 3), residual.reshape(-1, 3)
+        return Balance(
+            state.displacement.value, springs, residual, scheme[0], self.settings.tolerance**2 * work, contacts
+        )
 
     def advanced(self, state: State, drive: Drive, step: float, u: np.ndarray) -> State:
         """The state a step later, if the displacement is then u."""
+        signals = _advanced(_flat(state), drive.turns.ravel(), u.ravel(), self._scheme(step)).reshape(7, -1, 3)
+        return State(drive, Signal(u, *signals[:2]), Signal(*signals[2:5]), Signal(signals[3], *signals[5:]))
 
-        def followed(signal: Signal, value: np.ndarray) -> Signal:
-            return Signal(value, *_differentiate(*signal, value, step, float(self.settings.spectral_radius)))
+    def _scheme(self, h: float) -> Scheme:
+        rho = float(self.settings.spectral_radius)
+        return (3 - rho) * (1 + rho) / (2 * h), (1 + rho) / h, rho
 
-        offset = followed(state.offset, turned(drive.turns, u))
-        return State(drive, followed(state.displacement, u), offset, followed(state.velocity, offset.rate))
 
-    def _balance(
-        self, drive: Drive, u: np.ndarray, rate: np.ndarray, acceleration: np.ndarray, kappa: float, contacts: Contacts
-    ) -> Balance:
-        vectors = (array.ravel() for array in (drive.turns, drive.accelerations, u, rate, acceleration))
-        gravity = (0.0, -float(self.settings.gravity), 0.0)
-        springs, residual, work = _affine_terms(self.masses, self.damping, self.frequencies, gravity, kappa, *vectors)
-        tolerance = self.settings.tolerance**2 * work
-        return Balance(u, springs.reshape(-1, 3, 3), residual.reshape(-1, 3), kappa, tolerance, contacts)
+def _flat(state: State) -> Signals:
+    return tuple(tuple(np.asarray(part, float).ravel() for part in signal) for signal in state[1:])
 
 
 @kernel
@@ -103,22 +120,26 @@ def turned(turns: np.ndarray, u: np.ndarray) -> np.ndarray:
     return out.reshape(-1, 3)
 
 
-@kernel
-def _kappa(h: float, rho: float) -> float:
-    return (3 - rho) * (1 + rho) / (2 * h)
+@inlined
+def _followed(signal: tuple[np.ndarray, ...], at: int, value: Vector, scheme: Scheme) -> tuple[Vector, Vector]:
+    """d₊ and z₊ at one node, for y₊ = `value`."""
+    kappa, gain, rho = scheme
+    change, d, z = minus(value, read(signal[0], at)), read(signal[1], at), read(signal[2], at)
+    return minus(mix(kappa, change, -rho, d), scaled((1 - rho**2) / 2, z)), mix(gain, change, -rho, z)
 
 
 @kernel
-def _differentiate(
-    y: np.ndarray, d: np.ndarray, z: np.ndarray, new_y: np.ndarray, h: float, rho: float
-) -> tuple[np.ndarray, np.ndarray]:
-    new_d, new_z = np.empty_like(d), np.empty_like(z)
-    kappa = _kappa(h, rho)
-    for i in range(y.size):
-        change = new_y.flat[i] - y.flat[i]
-        new_d.flat[i] = kappa * change - rho * d.flat[i] - (1 - rho**2) / 2 * z.flat[i]
-        new_z.flat[i] = (1 + rho) / h * change - rho * z.flat[i]
-    return new_d, new_z
+def _advanced(signals: Signals, turns: np.ndarray, u: np.ndarray, scheme: Scheme) -> np.ndarray:
+    """Seven flat rows: d₊ and z₊ of u; A u, and its d₊ and z₊; d₊ and z₊ of that velocity."""
+    size, out = len(u), np.empty(7 * len(u))
+    for node in range(size // 3):
+        at = 3 * node
+        offset = dots(read_matrix(turns, 9 * node), read(u, at))
+        own, moved = _followed(signals[0], at, read(u, at), scheme), _followed(signals[1], at, offset, scheme)
+        sped = _followed(signals[2], at, moved[0], scheme)
+        for row, vector in enumerate((own[0], own[1], offset, moved[0], moved[1], sped[0], sped[1])):
+            write(out, row * size + at, vector)
+    return out
 
 
 @kernel
@@ -127,25 +148,24 @@ def _affine_terms(
     damping: np.ndarray,
     frequencies: np.ndarray,
     g: tuple[float, float, float],
-    kappa: float,
+    scheme: Scheme,
     turns: np.ndarray,
     driven: np.ndarray,
-    u: np.ndarray,
-    rate: np.ndarray,
-    acceleration: np.ndarray,
+    signals: Signals,
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """Q, r, and the work that the load and the elastic forces would do in this step alone: the tolerance's scale."""
-    springs, residual, work = np.empty(len(turns)), np.empty(len(u)), 0.0
+    springs, residual, work, kappa = np.empty(len(turns)), np.empty(len(driven)), 0.0, scheme[0]
+    displacement, offset, velocity = signals
     for node in range(len(masses)):
         m, c, omega, at = masses[node], damping[node], frequencies[node], 3 * node
-        transposed = read_matrix(turns, 9 * node)
+        transposed, u = read_matrix(turns, 9 * node), read(displacement[0], at)
+        rate = _followed(displacement, at, u, scheme)[0]
+        acceleration = _followed(velocity, at, _followed(offset, at, dots(transposed, u), scheme)[0], scheme)[0]
         load = minus(times(transposed, minus(g, read(driven, at))), g)
-        resistance = mix(1.0, times(transposed, read(acceleration, at)), c, read(rate, at))
-        write(residual, at, mix(m, resistance, -m, load))
+        write(residual, at, mix(m, mix(1.0, times(transposed, acceleration), c, rate), -m, load))
         for axis in range(3):
             x, y, z = times(transposed, read(turns, 9 * node + axis, 3))
             write(springs, 9 * node + 3 * axis, (m * kappa**2 * x, m * kappa**2 * y, m * kappa**2 * z))
             springs[9 * node + 4 * axis] += m * kappa * c
-        size = dot(load, load) + omega**4 * dot(read(u, at), read(u, at)) + NEGLIGIBLE_ACCELERATION**2
-        work += m * size / (kappa**2 + omega**2)
+        work += m * (dot(load, load) + omega**4 * dot(u, u) + NEGLIGIBLE_ACCELERATION**2) / (kappa**2 + omega**2)
     return springs, residual, work

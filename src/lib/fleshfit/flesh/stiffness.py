@@ -9,6 +9,7 @@ import numpy as np
 from fleshfit.flesh import fung
 from fleshfit.flesh.elements import PAIRS, Elements
 from fleshfit.flesh.fung import LANES
+from fleshfit.flesh.prefetch import prefetch
 from fleshfit.flesh.triples import (
     HALF,
     ONE,
@@ -63,11 +64,13 @@ def _assemble(
     for block in range(len(blocks)):
         fung.gather_edges(u, corners[block], work)
         _prepare(blocks[block], work)
-        for a in range(4):
+        for a in range(fung.free_corners(u, corners[block])):
             for b in range(a + 1):
                 _couple(work[a * _CORNER :], work[b * _CORNER :], work[_LEFT:], pairs[a * (a + 1) // 2 + b])
         for lane in range(min(LANES, len(slots) - block * LANES)):
             tet = block * LANES + lane
+            fung.prefetch_block(blocks, corners, block + 1, lane)
+            prefetch(slots, 10 * (tet + LANES))
             for pair in range(free_pairs[tet]):
                 at = 9 * slots[tet, pair]
                 for entry in range(9):
