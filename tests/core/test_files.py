@@ -1,6 +1,8 @@
 import io
 import json
 import os
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -9,7 +11,7 @@ import pytest
 
 from fleshfit.core.archives import read_arrays, read_versioned, write_arrays, write_versioned
 from fleshfit.core.errors import FileError
-from fleshfit.core.files import atomic_path, checked_file, write_json
+from fleshfit.core.files import atomic_path, checked_file, scratch_folder, write_json
 
 
 def test_an_interrupted_write_keeps_the_earlier_file(tmp_path):
@@ -72,3 +74,13 @@ def test_other_kinds_and_later_versions_are_refused(tmp_path):
         read_versioned(tmp_path / "a.npz", "body", 1)
     with pytest.raises(FileError, match="not a fleshfit layer"):
         read_versioned(tmp_path / "a.npz", "layer", 2)
+
+
+def test_a_scratch_folder_clears_a_killed_run_s_and_spares_a_live_one_s(tmp_path):
+    killed = "import os, sys, pathlib\nfrom fleshfit.core.files import scratch_folder\n"
+    killed += "with scratch_folder(pathlib.Path(sys.argv[1])): os._exit(0)"
+    subprocess.run([sys.executable, "-c", killed, tmp_path], check=True)
+    assert list(tmp_path.iterdir())
+    with scratch_folder(tmp_path) as live, scratch_folder(tmp_path):
+        assert live.is_dir()
+    assert not list(tmp_path.iterdir())

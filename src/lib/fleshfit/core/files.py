@@ -5,9 +5,11 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Union
 
 from fleshfit.core.errors import FileError, WriteError
@@ -47,6 +49,22 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise WriteError(path, f"cannot be written: {error.strerror or error}") from error
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """An empty folder inside `parent` while the block runs. Those that killed runs left there are removed."""
+    from filelock import FileLock
+
+    parent.mkdir(parents=True, exist_ok=True)
+    for lock in parent.glob(f"{PARTIAL_PREFIX}*/lock"):
+        with suppress(OSError):  # as is the timeout on a lock that is still held
+            with FileLock(lock, timeout=0):
+                pass
+            shutil.rmtree(lock.parent)
+    with TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=parent) as scratch, FileLock(Path(scratch, "lock")):
+        Path(scratch, "files").mkdir()
+        yield Path(scratch, "files")
 
 
 def write_text(path: PathLike, text: str) -> None:

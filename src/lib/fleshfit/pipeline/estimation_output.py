@@ -41,6 +41,8 @@ def estimate_into(
     if references and Path(references).resolve() == (folder / REFERENCE_FILE).resolve():
         raise FileError(references, "is written anew by each run; keep your collection of subjects in another file")
     check_not_anothers(folder, "estimation")
+    if (folder / "body.npz").exists() and not any((folder / own).exists() for own in (REPORT, CHECKPOINT_FILE)):
+        raise FileError(folder / "body.npz", f"is not from an estimation; to keep it, write to {folder / 'estimation'}")
     problem = pose_problem(sequence, start, settings)
     source = f"estimated from a 4D sequence (run {fingerprint(problem)})"
     earlier = _namesake(references, name, body.model) if references else None

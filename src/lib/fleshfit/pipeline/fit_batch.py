@@ -20,7 +20,7 @@ from fleshfit.fit.scan_fit import fit_scan
 from fleshfit.fit.settings import FitSettings
 from fleshfit.fit.verdict import FAILED
 from fleshfit.measure.table import Row, read_measurement_table
-from fleshfit.pipeline.fit_output import EARLIER, OUTPUTS, read_report, write_fit
+from fleshfit.pipeline.fit_output import EARLIER, OUTPUTS, holds_unfitted_body, read_report, write_fit
 
 _WORTH_PROCESSES = 4  # fewer scans are done before new processes would have started
 
@@ -156,5 +156,5 @@ def _is_output(scan: Path, out: Path) -> bool:
 
 def _belongs_elsewhere(folder: Path, scan: Path) -> bool:
     source = Path(str(read_report(folder).get("source", "")))
-    of_another_command = report_in(folder) and not read_report(folder)
+    of_another_command = (report_in(folder) and not read_report(folder)) or holds_unfitted_body(folder)
     return folder.is_file() or bool(of_another_command) or (source.is_file() and source != scan.resolve())

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fleshfit.body.stored import save_body
+from fleshfit.core.archives import read_arrays
 from fleshfit.core.errors import FileError
 from fleshfit.core.files import atomic_path, sha256_of, write_json, write_text
 from fleshfit.core.results import REPORT, TABLE, check_not_anothers, report_in
@@ -31,6 +32,8 @@ def write_fit(folder: Path, fit: ScanFit, source: Path | None = None, exports: S
     """Write a fit's files, the report last. What this fit does not replace moves to `earlier/`: not lost, not stale."""
     if report_in(folder):  # a damaged report is only replaced
         check_not_anothers(folder, "fit")
+    if holds_unfitted_body(folder):
+        raise FileError(folder / "body.npz", f"is not from a fit; to keep it, write to {folder / 'fit'}")
     written = [] if fit.body is None else _write_body(folder, fit, exports)
     stale = [name for name in OUTPUTS if (folder / name).is_file() and folder / name not in written]
     for name in [*stale, REPORT] if stale and read_report(folder) else ():
@@ -38,6 +41,14 @@ def write_fit(folder: Path, fit: ScanFit, source: Path | None = None, exports: S
             (folder / name).replace(scratch)
     origin = {} if source is None else {"source": str(source.resolve())}
     write_json(folder / REPORT, {**fit.report(), "sex": fit.body and fit.body.sex, **origin})
+
+
+def holds_unfitted_body(folder: Path) -> bool:
+    """Such as a generated one, which has no report to tell it by."""
+    try:
+        return not (folder / REPORT).exists() and not read_arrays(folder / "body.npz", ["to_scan"])
+    except FileError:
+        return False
 
 
 def _write_body(folder: Path, fit: ScanFit, exports: Sequence[str]) -> list[Path]:

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Protocol
 
 import numpy as np
 
 from fleshfit.body.model import ShapedBody
 from fleshfit.core.errors import WriteError
-from fleshfit.core.files import PARTIAL_PREFIX, PathLike
+from fleshfit.core.files import PathLike, scratch_folder
 from fleshfit.flesh.frames import Frame
 from fleshfit.flesh.variance import MotionVariance
 from fleshfit.pipeline.exports.colours import colours_of
@@ -76,13 +75,12 @@ def export_animation(
     """
     folder, names = Path(folder), chosen(formats, ANIMATION_FORMATS)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=folder) as scratch:
-            writers = [WRITERS[name](Path(scratch), body, frame_rate) for name in names]
+        with scratch_folder(folder) as scratch:
+            writers = [WRITERS[name](scratch, body, frame_rate) for name in names]
             export = AnimationExport(writers, len(body.vertices))
             yield export
             if export.finish():
-                export.paths = [_moved(path, folder / path.name) for path in sorted(Path(scratch).iterdir())]
+                export.paths = [_moved(path, folder / path.name) for path in sorted(scratch.iterdir())]
     except OSError as error:
         raise WriteError(folder, f"the animation cannot be written: {error.strerror or error}") from error
 
