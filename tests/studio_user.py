@@ -91,9 +91,9 @@ class User:
 
     def choose(self, label, row):
         """From a drop-down list."""
-        (left, _), (_, bottom) = self.places[label]
+        (left, top), (_, bottom) = self.places[label]
         self.click(label)
-        pitch = ui.GetTextLineHeightWithSpacing()
+        pitch = bottom - top - 2 * ui.GetStyle().FramePadding[1] + ui.GetStyle().ItemSpacing[1]
         self.click((left + 20, bottom + ui.GetStyle().WindowPadding[1] + (row + 0.4) * pitch))
 
     def enter(self, label, text):

@@ -1,6 +1,6 @@
 """One instant of a simulation. Only the displacement is stored; the rest is worked out when asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -39,8 +39,8 @@ class Frame:
     @cached_property
     def skin(self) -> np.ndarray:
         """(vertices, 3) in the world."""
-        turns = self.skeleton.blended_rotations(self.layer.body.model.skin_weights)
-        return self.skin_without_flesh + np.einsum("vij,vj->vi", turns, self.skin_displacement)
+        body = self.layer.body
+        return replace(body, vertices=body.vertices + self.skin_displacement).skinned(self.skeleton).vertices
 
     @cached_property
     def node_displacement(self) -> np.ndarray:
@@ -51,7 +51,7 @@ class Frame:
     def nodes(self) -> np.ndarray:
         """(nodes, 3) in the world."""
         layer = self.layer
-        corrections = layer.pose_dirs @ self.skeleton.pose_features.astype(layer.pose_dirs.dtype)
+        corrections = np.tensordot(layer.pose_dirs, self.skeleton.pose_features.astype(layer.pose_dirs.dtype), 1)
         return self.skeleton.skin(layer.nodes + corrections + self.node_displacement, layer.skin_weights)
 
     @cached_property

@@ -7,7 +7,8 @@ from typing import Literal
 from fleshfit.core.errors import FleshfitError
 
 Backend = Literal["openGL3_glfw", "openGL3_egl", "openGL_mock"]
-WINDOW_SIZE = (1280, 720)
+WINDOW_SIZE = (1040, 600)  # at first; without a graphics card every pixel costs time
+_TEXT_SCALE = 0.8
 _INSTEAD = "`fleshfit simulate` works without one"
 
 
@@ -31,6 +32,7 @@ def open_display(backend: Backend = "openGL3_glfw") -> None:
             f"the studio needs a display with OpenGL 3.3, and none could be opened; {_INSTEAD}"
         ) from error
     ps.set_frame_tick_limit_fps_mode("ignore_limits")  # its own limiter spins
+    ps.set_ui_scale(_TEXT_SCALE * ps.get_ui_scale())
     ps.set_build_default_gui_panels(False)
     ps.set_open_imgui_window_for_user_callback(False)
     ps.set_ground_plane_mode("none")  # it draws the scene twice

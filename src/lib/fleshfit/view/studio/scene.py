@@ -13,7 +13,7 @@ from fleshfit.view.studio.editor import Editor
 from fleshfit.view.studio.finger import RADIUS
 from fleshfit.view.studio.section import CUT_AXES
 
-RIGID, FLESH, CORE, FLOOR = (0.8, 0.8, 0.8), (0.95, 0.75, 0.35), (0.93, 0.91, 0.86), (0.9, 0.91, 0.93)
+RIGID, FLESH, CORE, FLOOR = (0.8, 0.8, 0.8), (0.95, 0.75, 0.35), (0.93, 0.91, 0.86), (0.8, 0.82, 0.86)
 POINT, EDITED, CHOSEN, FINGER = (1.0, 1.0, 1.0), (1.0, 0.6, 0.0), (1.0, 0.0, 0.6), (0.3, 0.3, 0.35)
 GAMMA = 2.2  # Polyscope shades linear colours; only its flat material shows them as given
 _CUT_VIEWS = {"side": (1.5, 0.1, 0.25), "level": (0.0, 1.1, 0.55), "front": (0.2, 0.1, 1.6)}
@@ -25,9 +25,7 @@ class Scene:
         self._drawn: dict[str, object] = {}
         self._meshes: dict[str, ps.SurfaceMesh] = {}
         ps.remove_all_structures()
-        turn = np.linspace(0, 2 * np.pi, 48, endpoint=False)
-        disc = 0.6 * np.column_stack([np.sin(turn), 0 * turn, np.cos(turn)])
-        ps.register_surface_mesh("floor", disc, [list(range(len(disc)))], color=FLOOR, material="flat")
+        _draw_floor()
 
     def update(self) -> None:
         editor, frame = self.editor, self.editor.playback.frame
@@ -77,8 +75,9 @@ class Scene:
         }
         for mesh in self._meshes.values():
             mesh.remove()
+        backs = "identical" if section else "cull"
         self._meshes = {
-            name: ps.register_surface_mesh(name, positions[name], own, back_face_policy="identical", **styles[name])
+            name: ps.register_surface_mesh(name, positions[name], own, back_face_policy=backs, **styles[name])
             for name, own in faces.items()
             if len(own)
         }
@@ -114,6 +113,14 @@ class Scene:
             ("finger", ball, RADIUS, FINGER),
         ):
             show_balls(name, points + editor.shift, radius, colour)
+
+
+def _draw_floor(sides: int = 48) -> None:
+    """A ring: in software OpenGL a filled disc costs as much as the body."""
+    turn = np.linspace(0, 2 * np.pi, sides, endpoint=False)
+    circle, at = np.column_stack([np.sin(turn), 0 * turn, np.cos(turn)]), np.arange(sides)
+    quads = np.column_stack([at, at + sides, np.roll(at, -1) + sides, np.roll(at, -1)])
+    ps.register_surface_mesh("floor", np.vstack([0.43 * circle, 0.45 * circle]), quads, color=FLOOR, material="flat")
 
 
 def show_balls(name: str, points: np.ndarray, radius: float, colour: tuple[float, float, float]) -> None:
