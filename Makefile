@@ -1,4 +1,5 @@
-PYTHON ?= python3
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 CONDA ?= micromamba
 VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
@@ -23,8 +24,8 @@ $(VENV)/compiled: $(VENV)/installed $(addprefix src/lib/fleshfit/flesh/,fung.py 
 	$(BIN)/fleshfit simulate build/warm-up/man_t_pose/body.npz jump --end 0.5 --out build/warm-up/jump
 	touch $@
 
-$(VENV)/installed: pyproject.toml requirements.lock
-	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+$(VENV)/installed: pyproject.toml requirements.lock .python-version
+	test -x $(BIN)/$(notdir $(PYTHON)) || $(PYTHON) -m venv --clear $(VENV)
 	$(LOCKED) --editable '.[all]'
 	touch $@
 
@@ -56,17 +57,17 @@ clean:
 	find src -name '*.nb[ic]' -delete
 	rm -f $(VENV)/compiled
 
-# Needs uv.
+# The latest release of each library. Needs uv.
 lock:
-	uv pip compile --quiet --universal --python-version 3.11.5 --extra all --no-annotate \
+	uv pip compile --quiet --upgrade --universal --python-version $(PYTHON_VERSION) --extra all --no-annotate \
 		--custom-compile-command 'make lock' --output-file requirements.lock pyproject.toml
 
-# Blender as a Python module, for the add-on's tests. Its wheels need Python 3.11.
+# Blender as a Python module, for the add-on's tests. Its wheels need Python 3.13.
 blender: .envs/blender/installed
 
 .envs/blender/installed:
-	python3.11 -m venv .envs/blender
-	.envs/blender/bin/python -m pip install --quiet 'bpy==4.5.*'
+	$(CONDA) create --yes --quiet --prefix $(CURDIR)/.envs/blender --override-channels --channel conda-forge python=3.13 pip
+	.envs/blender/bin/python -m pip install --quiet 'bpy==5.3.*'
 	touch $@
 
 # Khronos's glTF validator, for the tests of the exports.

@@ -54,7 +54,7 @@ def agree(key: str, committed: Any, rebuilt: Any) -> bool:
         return committed == rebuilt or math.isclose(
             float(committed), float(rebuilt), rel_tol=relative, abs_tol=absolute
         )
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
 
 

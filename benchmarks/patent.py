@@ -3,8 +3,6 @@
 python benchmarks/patent.py --pytorch3d      # takes minutes; needs `make pytorch3d`
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from functools import partial

@@ -3,8 +3,6 @@
 python benchmarks/reading.py --points 5000000 --names cloud.ply --names mesh.ply
 """
 
-from __future__ import annotations
-
 import json
 import subprocess
 import sys

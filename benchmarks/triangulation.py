@@ -3,8 +3,6 @@
 python benchmarks/triangulation.py --bodies 30      # needs Anny and the public motions
 """
 
-from __future__ import annotations
-
 import time
 from dataclasses import replace
 

@@ -19,7 +19,7 @@ def true_keypoints(model, joints, vertices):
 
 
 def small_problem(model, **settings):
-    from sample_scans import upright_sample  # the scan readers need Python 3.11
+    from sample_scans import upright_sample  # the scan readers need a later Python
 
     points, truth = upright_sample("table4_man")
     keypoints = true_keypoints(model, truth["joints"], truth["vertices"])

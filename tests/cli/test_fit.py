@@ -69,7 +69,7 @@ def test_openpose_s_joints_take_the_network_s_place(model, tmp_path, monkeypatch
 def test_equal_stems_and_reserved_names_get_folders_of_their_own(tmp_path):
     scans = [
         tmp_path / name
-        for name in ("a/x.ply", "b/x.obj", "c/X.ply", "measurements.csv.ply", "...ply", "out/fit/fit.ply")
+        for name in ("a/x.ply", "b/x.obj", "c/X.ply", "measurements.csv.ply", ". .ply", "out/fit/fit.ply")
     ]
     folders = folders_for(scans, tmp_path / "out")
     assert [folder.name for folder in folders] == ["x", "x-2", "X-3", "measurements.csv-2", "scan", "fit-2"]

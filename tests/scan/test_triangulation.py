@@ -51,7 +51,7 @@ def test_all_joints_at_once_equal_the_plain_loop(seed):
     confidence = rng.uniform(0.25, 1, (7, 20))
     result = triangulate(Detections(NAMES, pixels, confidence), CAMERAS)
     errors, points, counts = zip(
-        *map(one_joint_as_the_patent_words_it, pixels.swapaxes(0, 1), confidence.T), strict=True
+        *map(one_joint_as_the_patent_words_it, pixels.swapaxes(0, 1), confidence.T, strict=True), strict=True
     )
     np.testing.assert_allclose(result.positions, points, atol=1e-10)
     np.testing.assert_allclose(result.error, errors)

@@ -60,7 +60,7 @@ def studio(
             print(line, file=sys.stderr)
 
 
-def _stored(body: Path, model: Path | None, scan: Path | None) -> "Subject":
+def _stored(body: Path, model: Path | None, scan: Path | None) -> Subject:
     from contextlib import suppress
 
     from fleshfit.pipeline.fit_output import read_report
@@ -74,7 +74,7 @@ def _stored(body: Path, model: Path | None, scan: Path | None) -> "Subject":
 
 def _made(
     scan: Path | None, measure: list[str] | None, sex: str | None, unit: str | None, up: str | None, model: Path | None
-) -> "Subject":
+) -> Subject:
     from fleshfit.measure.quantities import parse_measurements
     from fleshfit.view.studio.subject import measured_subject, scanned_subject
 

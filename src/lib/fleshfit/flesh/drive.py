@@ -35,7 +35,7 @@ class Drive(NamedTuple):
     joint_rotations: np.ndarray  # (joints, 3, 3), as in `PosedSkeleton`
     joint_shifts: np.ndarray  # (joints, 3)
 
-    def halfway_to(self, other: "Drive") -> "Drive":
+    def halfway_to(self, other: Drive) -> Drive:
         return Drive._make(sum(pair) / 2 for pair in zip(self, other, strict=True))  # type: ignore[arg-type]
 
 

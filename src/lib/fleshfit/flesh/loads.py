@@ -45,7 +45,7 @@ class Skin:
         areas = vertex_areas(body.vertices, body.model.faces)[moving]
         self.stiffness = areas * at_nodes(layer, lam + 2 * mu)[self.nodes] / GIVE
 
-    def contacts(self, loads: Sequence["Load"], drive: Drive, displacement: np.ndarray) -> Contacts:
+    def contacts(self, loads: Sequence[Load], drive: Drive, displacement: np.ndarray) -> Contacts:
         if not loads:
             return Contacts()
         found = [load.half_spaces(self, drive, displacement) for load in loads]
@@ -181,7 +181,7 @@ def _under_tape(edges: np.ndarray, point: np.ndarray) -> tuple[np.ndarray, float
 def _numbers(name: str, values: ArrayLike) -> np.ndarray:
     try:
         numbers = np.asarray(values, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         numbers = np.array(np.nan)
     if not (np.abs(numbers) < 1e6).all():
         raise FleshfitError(f"{name} must hold numbers only, in metres and seconds")

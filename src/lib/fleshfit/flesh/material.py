@@ -55,10 +55,10 @@ class Material:
             ):
                 raise FleshfitError(f"{field.name} must be a {'non-negative' if may_be_zero else 'positive'} number")
 
-    def with_settings(self, settings: MaterialSettings) -> "Material":
+    def with_settings(self, settings: MaterialSettings) -> Material:
         return replace(self, **asdict(settings))
 
-    def clamped(self) -> "Material":
+    def clamped(self) -> Material:
         """Within the limits. Moduli too far apart are brought together about their geometric mean."""
         normal, tangent = (np.clip(young, *YOUNG_LIMITS) for young in (self.young_normal, self.young_tangent))
         excess = np.sqrt(tangent / normal / np.clip(tangent / normal, 1 / MAX_ANISOTROPY, MAX_ANISOTROPY))

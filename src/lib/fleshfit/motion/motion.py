@@ -24,7 +24,7 @@ class Clip:
     frame_rate: float
 
     @classmethod
-    def from_poses(cls, poses: np.ndarray, translation: np.ndarray, frame_rate: float) -> "Clip":
+    def from_poses(cls, poses: np.ndarray, translation: np.ndarray, frame_rate: float) -> Clip:
         """From rotation vectors (frames, joints, 3)."""
         quaternions = Rotation.from_rotvec(poses.reshape(-1, 3)).as_quat().reshape(len(poses), -1, 4)
         return cls(quaternions, translation, frame_rate)
@@ -32,7 +32,7 @@ class Clip:
     def __len__(self) -> int:
         return len(self.translation)
 
-    def __getitem__(self, frames: slice) -> "Clip":
+    def __getitem__(self, frames: slice) -> Clip:
         return Clip(self.quaternions[frames], self.translation[frames], self.frame_rate / (frames.step or 1))
 
     @property
@@ -40,13 +40,13 @@ class Clip:
         """(frames, joints, 3, 3)."""
         return _matrices(self.quaternions)
 
-    def with_continuous_signs(self) -> "Clip":
+    def with_continuous_signs(self) -> Clip:
         """q and −q are one rotation; only a sequence that never swaps them can be filtered."""
         swaps = np.einsum("fjk,fjk->fj", self.quaternions[1:], self.quaternions[:-1]) < 0
         signs = np.pad(np.cumprod(np.where(swaps, -1, 1), axis=0), [(1, 0), (0, 0)], constant_values=1)
         return replace(self, quaternions=self.quaternions * signs[..., None])
 
-    def motion(self, name: str, cutoff_hz: float | None = None) -> "Motion":
+    def motion(self, name: str, cutoff_hz: float | None = None) -> Motion:
         """The smooth motion through these frames, low-pass filtered if a cut-off is given."""
         values = np.hstack([self.translation, self.with_continuous_signs().quaternions.reshape(len(self), -1)])
         duration, rate = (len(self) - 1) / self.frame_rate, self.frame_rate
@@ -82,7 +82,7 @@ class Motion:
     def skeleton(self, body: ShapedBody, times: ArrayLike) -> PosedSkeleton:
         return body.skeleton(*self.sample(times))
 
-    def trimmed(self, start: float = 0.0, end: float | None = None) -> "Motion":
+    def trimmed(self, start: float = 0.0, end: float | None = None) -> Motion:
         """The part between two times, on a clock that starts at 0."""
         end = self.duration if end is None else min(end, self.duration)
         if not 0 <= start < end:

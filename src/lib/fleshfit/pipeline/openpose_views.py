@@ -1,7 +1,5 @@
 """From a scan file to the pictures that OpenPose is to read: cleared of clutter, upright, and facing view 1."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

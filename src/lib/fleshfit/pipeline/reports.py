@@ -1,7 +1,5 @@
 """Where a notebook puts its tables, figures and metrics."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from pathlib import Path

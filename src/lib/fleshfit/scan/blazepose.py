@@ -1,7 +1,5 @@
 """2D joints from BlazePose (Bazarevsky and others, 2020). We frame the views, so its person detector is not needed."""
 
-from __future__ import annotations
-
 import os
 import threading
 from functools import cache

@@ -4,8 +4,6 @@ Pixels count from the image's top left corner, x to the right and y down. View 1
 a body that faces +Z. The patent's near and far planes only clip, so they play no part in a projection.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """From a cloud to its 3D joints: render, detect, triangulate."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -4,8 +4,6 @@ Installing that wheel would force NumPy 1 and JAX on us, so pip only downloads i
 The same build is asked for on every platform, and no code from it is ever run.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 import subprocess

@@ -1,7 +1,5 @@
 """The round trip through OpenPose: the patent's twelve views go out as pictures, and 2D joints come back as JSON."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 

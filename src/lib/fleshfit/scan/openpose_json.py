@@ -1,7 +1,5 @@
 """OpenPose's JSON for one picture: BODY_25 or COCO-18, with or without hands and face."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Reading a scan file, whatever its format, into checked arrays."""
 
-from __future__ import annotations
-
 import pkgutil
 
 import numpy as np

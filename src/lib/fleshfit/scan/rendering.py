@@ -4,8 +4,6 @@ Each point is a soft disc. The discs nearest the camera are blended in each pixe
 for a bare cloud, by the slope of the blended depth. The lamp is at the camera, so a normal's sign does not matter.
 """
 
-from __future__ import annotations
-
 import numba
 import numpy as np
 

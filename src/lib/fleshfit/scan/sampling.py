@@ -1,7 +1,5 @@
 """An even sample of a scan's surface."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from fleshfit.core.surface import face_area_vectors

@@ -1,7 +1,5 @@
 """Experiments on triangulation: 2D joints in all twelve views, beside the 3D joints that they should give."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple

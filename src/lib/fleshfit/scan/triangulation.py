@@ -8,8 +8,6 @@ solved over all its views by least squares. While the mean reprojection error e 
 the view whose absence gives the smallest e is dropped.
 """
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import dataclass, replace
 

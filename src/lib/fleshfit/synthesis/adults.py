@@ -1,7 +1,5 @@
 """Random adults from full Anny, over a wider range than any one population. The ranges are our choice."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Full Anny (104 bones, every blend shape) in this project's axes, posed by SMPL's 24 joint rotations."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache

@@ -7,8 +7,6 @@ With the tape linearised as y = y₀ + J β, each person's shape is the prior co
 So what the tape sees varies as in ANSUR II, and what it does not see varies as in Anny.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -3,8 +3,6 @@
 They are a Gaussian process along the normal, expanded in Laplace-Beltrami eigenfunctions. Sizes are our choice.
 """
 
-from __future__ import annotations
-
 import igl
 import numpy as np
 from scipy.sparse import diags_array

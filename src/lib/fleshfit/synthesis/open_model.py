@@ -1,7 +1,5 @@
 """Building the open body model from Anny."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from itertools import islice
 

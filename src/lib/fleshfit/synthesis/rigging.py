@@ -1,7 +1,5 @@
 """The parts of SMPL's form that are regressed from Anny: the joint regressor and the pose blend shapes."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from fleshfit.body.model import BodyModel, ShapedBody

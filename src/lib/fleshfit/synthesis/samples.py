@@ -1,7 +1,5 @@
 """The sample scans in `data/`, each with the truth it was made from."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from pathlib import Path
 

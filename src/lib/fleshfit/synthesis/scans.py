@@ -1,7 +1,5 @@
 """Synthetic scans with known truth: what a scanner would see of a body, with noise and holes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import product
 

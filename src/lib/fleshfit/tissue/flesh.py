@@ -23,7 +23,7 @@ class Flesh:
     material: Material  # for each tetrahedron, after the floor and clamps
     suggestion: Suggestion | None = None  # where the tissue came from, unless it was given
 
-    def with_tissue(self, tissue: Tissue) -> "Flesh":
+    def with_tissue(self, tissue: Tissue) -> Flesh:
         """The same body with other tissue. The layer is the very same object unless the thickness differs."""
         if np.array_equal(tissue["thickness"], self.tissue["thickness"]):
             return Flesh(self.scaffold, tissue, self.layer, element_material(self.layer, tissue).clamped())

@@ -51,7 +51,7 @@ class Tissue:
         """One parameter at all control points."""
         return self.values[:, _index(parameter, NAMES, "parameter")]
 
-    def edited(self, point: str | None = None, **values: float | np.ndarray) -> "Tissue":
+    def edited(self, point: str | None = None, **values: float | np.ndarray) -> Tissue:
         """A copy with new values at one control point, or at all: `tissue.edited("belly", thickness=0.06)`."""
         result = self.values.copy()
         rows = slice(None) if point is None else _index(point, POINT_NAMES, "control point")

@@ -33,7 +33,7 @@ class Reference:
     source: str = ""  # where the tissue values come from
 
     @classmethod
-    def of(cls, name: str, body: Body, tissue: Tissue, source: str = "") -> "Reference":
+    def of(cls, name: str, body: Body, tissue: Tissue, source: str = "") -> Reference:
         """For a body on any model."""
         return cls(name, open_shape(body), tissue, source)
 

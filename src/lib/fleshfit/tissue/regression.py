@@ -75,7 +75,7 @@ class Regression:
         return np.exp(logs), np.sqrt(variance) * self._spread
 
 
-def fitted_process(inputs: np.ndarray, targets: np.ndarray) -> "GaussianProcessRegressor":
+def fitted_process(inputs: np.ndarray, targets: np.ndarray) -> GaussianProcessRegressor:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.gaussian_process import GaussianProcessRegressor
     from sklearn.gaussian_process.kernels import RBF, ConstantKernel, DotProduct

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,6 @@ from fleshfit.tissue.laws import LAWS, references_by
 from fleshfit.tissue.parameters import Tissue
 from fleshfit.tissue.sampling import farthest_shapes, random_people
 
-Key = TypeVar("Key")
 _CANDIDATES = 500
 
 
@@ -61,7 +60,9 @@ class Trial(NamedTuple):
     guesses: dict[Case, Tissue]
 
 
-def colormaps(betas: np.ndarray, tissues: Mapping[Key, Tissue], excerpt: Excerpt = LANDING) -> dict[Key, np.ndarray]:
+def colormaps[Key](
+    betas: np.ndarray, tissues: Mapping[Key, Tissue], excerpt: Excerpt = LANDING
+) -> dict[Key, np.ndarray]:
     """The motion variance of one body, in mm, with each of the tissues."""
     body = open_model().shaped(betas)
     scaffold, motion = Scaffold(body), load_motion(excerpt.motion, body).trimmed(excerpt.start, excerpt.end)

@@ -1,7 +1,5 @@
 """Shaded pictures of meshes and point clouds, as arrays or on Matplotlib axes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

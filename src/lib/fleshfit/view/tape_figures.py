@@ -1,7 +1,5 @@
 """Pictures of the tape and the landmarks on a body."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Figures of the views, their 2D joints, and the triangulation study's curves."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import matplotlib.pyplot as plt

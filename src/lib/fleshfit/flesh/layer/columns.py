@@ -41,7 +41,7 @@ class Columns:
         """The thickness, along the normal, that each column gains for a unit of its length."""
         return np.maximum(-np.einsum("ij,ij->i", self.directions, self.normals), _MIN_COSINE)
 
-    def subdivided(self) -> "Columns":
+    def subdivided(self) -> Columns:
         """Four triangles for each one, on the same surfaces."""
         sides = np.sort(self.faces[:, [[0, 1], [1, 2], [2, 0]]], axis=2).reshape(-1, 2)
         edges, side_edges = np.unique(sides, axis=0, return_inverse=True)

@@ -31,13 +31,17 @@ def tetgen_fill(nodes: np.ndarray, tets: np.ndarray, free_count: int) -> tuple[n
 
 
 def _run_tetgen(points: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    refusal = FleshfitError("TetGen cannot mesh this body, whose surfaces cross; the mesher 'columns' can")
+    refusal = FleshfitError(
+        "TetGen cannot mesh this body, most likely because its surfaces cross; the mesher 'columns' can"
+    )
     with tempfile.TemporaryDirectory() as folder:
         np.savez(Path(folder, "surface.npz"), points=points, faces=faces.astype(np.int32))
         try:
             command = [sys.executable, "-m", __name__]
             subprocess.run(command, cwd=folder, capture_output=True, timeout=_TIME_LIMIT_SECONDS, check=True)
-        except subprocess.SubprocessError as error:
+        except subprocess.TimeoutExpired as error:
+            raise FleshfitError(f"TetGen took over {_TIME_LIMIT_SECONDS} s; try the mesher 'columns'") from error
+        except subprocess.CalledProcessError as error:
             raise refusal from error
         with np.load(Path(folder, "filled.npz")) as filled:
             nodes, tets = filled["nodes"], filled["tets"].astype(np.int64)

@@ -28,7 +28,7 @@ class Stamp:
             stored = json.loads(self.path.read_bytes())
             outputs = stored["outputs"].items()
             return stored["key"] == self.key and all(sha256_of(self.folder / name) == sha for name, sha in outputs)
-        except (OSError, ValueError, KeyError):
+        except OSError, ValueError, KeyError:
             return False
 
     def record(self, outputs: Iterable[Path]) -> None:

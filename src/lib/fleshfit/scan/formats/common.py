@@ -1,7 +1,5 @@
 """What the readers share: their result, the size limits, headers, binary records and polygons."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

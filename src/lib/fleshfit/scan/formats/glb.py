@@ -1,7 +1,5 @@
 """Binary glTF: every mesh of the scene, moved by its nodes. Textures are never decoded, other files never opened."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from typing import Any, BinaryIO

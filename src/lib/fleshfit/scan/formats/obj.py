@@ -1,7 +1,5 @@
 """Wavefront OBJ: positions and faces. Materials and the files that they name are never opened."""
 
-from __future__ import annotations
-
 from typing import BinaryIO
 
 import numpy as np

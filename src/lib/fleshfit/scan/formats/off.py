@@ -1,7 +1,5 @@
 """OFF, with its variants that add colours or normals (COFF, NOFF, CNOFF)."""
 
-from __future__ import annotations
-
 import re
 from typing import BinaryIO
 

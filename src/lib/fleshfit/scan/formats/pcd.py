@@ -1,7 +1,5 @@
 """The Point Cloud Library's PCD: text, binary, or LZF-compressed."""
 
-from __future__ import annotations
-
 import itertools
 from typing import BinaryIO
 
@@ -60,7 +58,7 @@ def _record(header: dict[str, list[str]]) -> np.dtype:
             row = np.dtype([("", f"<{kind.lower()}{size}", (repeat,)) for _, kind, size, repeat in fields])
             if row.itemsize <= _MAX_POINT_BYTES:
                 return row
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         pass
     raise ValueError("damaged: FIELDS, SIZE, TYPE and COUNT in the header do not describe a point")
 

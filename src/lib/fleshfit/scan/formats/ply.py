@@ -1,7 +1,5 @@
 """PLY, as text or binary of either byte order, with any further properties and elements."""
 
-from __future__ import annotations
-
 import collections
 import mmap
 import struct

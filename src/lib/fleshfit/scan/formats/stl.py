@@ -1,7 +1,5 @@
 """STL, as text or binary. It stores each triangle's corners apart; equal ones are joined."""
 
-from __future__ import annotations
-
 from typing import BinaryIO
 
 import numpy as np

@@ -4,8 +4,6 @@ A header says which columns are which. Without one, the first three are the posi
 have unit length are the normal.
 """
 
-from __future__ import annotations
-
 import codecs
 import csv
 import io

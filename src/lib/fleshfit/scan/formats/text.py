@@ -1,7 +1,5 @@
 """The lines of a text format as numbers, a block at a time, so that the text is never held whole."""
 
-from __future__ import annotations
-
 import codecs
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

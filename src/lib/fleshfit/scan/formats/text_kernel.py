@@ -1,7 +1,5 @@
 """Splitting bytes into lines and numbers. Libraries do this only for tables whose rows are all alike, and slower."""
 
-from __future__ import annotations
-
 import numba
 import numpy as np
 

@@ -42,7 +42,7 @@ class Uncertainty:
         """Of products of the parameters (quantities, 5), at each control point: (points, quantities)."""
         return np.sqrt(np.einsum("qk,ckl,ql->cq", exponents, self._blocks(prior), exponents))
 
-    def table(self) -> "DataFrame":
+    def table(self) -> DataFrame:
         """The deviations in percent, of the five parameters and of G/h²."""
         from pandas import DataFrame, Index
 
@@ -50,7 +50,7 @@ class Uncertainty:
         columns = [f"{name}_percent" for name in (*NAMES, "stiffness_over_thickness_squared")]
         return DataFrame(deviations, Index(POINT_NAMES, name="point"), columns)
 
-    def left_open(self) -> "DataFrame":
+    def left_open(self) -> DataFrame:
         """The deviation of each of `QUANTITIES` as a share of the prior's: 0 is settled, 1 is nothing learnt."""
         from pandas import DataFrame, Index
 

@@ -52,7 +52,7 @@ class Problem:
     settings: EstimationSettings
 
     @classmethod
-    def of(cls, flesh: Flesh, observations: Observations, settings: EstimationSettings) -> "Problem":
+    def of(cls, flesh: Flesh, observations: Observations, settings: EstimationSettings) -> Problem:
         return cls(flesh, Misfit(observations, settings), settings)
 
     @property

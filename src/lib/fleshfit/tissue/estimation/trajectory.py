@@ -63,7 +63,7 @@ class Trajectory:
         frames = self.displacements[:: self.dynamics.settings.steps_per_frame]
         return np.array([self.observations.from_nodes @ frame for frame in frames], np.float32)
 
-    def thinned(self, steps_per_second: float) -> "Trajectory":
+    def thinned(self, steps_per_second: float) -> Trajectory:
         """With as few of its steps as keep that rate and every frame, for a quicker and rougher response."""
         settings = self.dynamics.settings
         least = min(steps_per_second / settings.frame_rate, settings.steps_per_frame)

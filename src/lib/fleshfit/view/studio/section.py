@@ -54,7 +54,7 @@ class Section:
     inner: Patch  # on the layer's nodes: the surface that follows the skeleton
 
     @classmethod
-    def of(cls, layer: Layer, cut: Cut) -> "Section":
+    def of(cls, layer: Layer, cut: Cut) -> Section:
         heights, boundary = cut.heights(layer.nodes), igl.boundary_facets(layer.tets)[0]
         return cls(
             clipped(layer.body.model.faces, cut.heights(layer.body.vertices)),

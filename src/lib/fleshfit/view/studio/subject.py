@@ -48,7 +48,7 @@ def measured_subject(measurements: Mapping[str, float], sex: str | None = None, 
     return Subject(generate_body(load_model(model), measurements, sex), "measured")
 
 
-def scanned_subject(path: Path, known: "Known | None" = None, model: Path | None = None) -> Subject:
+def scanned_subject(path: Path, known: Known | None = None, model: Path | None = None) -> Subject:
     from fleshfit.fit.scan_fit import fit_scan
     from fleshfit.scan.reading import read_scan
 

@@ -26,7 +26,7 @@ class Survey:
     distances: np.ndarray | None  # from the points to the skin
 
     @classmethod
-    def of(cls, subject: Subject, t_pose: bool = False) -> "Survey":
+    def of(cls, subject: Subject, t_pose: bool = False) -> Survey:
         """In the pose of the scan; or in the T-pose, without the scan."""
         body, model = subject.body, subject.body.model
         posed = body.shaped.posed(np.zeros((1, 3))) if t_pose else body.posed()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polyscope as ps
@@ -14,7 +14,6 @@ from fleshfit.view.studio.scene import palette
 ui: Any = imgui  # it ships without type stubs
 PLAIN, WARNING, FAINT = (1.0, 1.0, 1.0, 1.0), (1.0, 0.65, 0.45, 1.0), (0.75, 0.78, 0.8, 1.0)
 _BAR_STEPS = 32
-Value = TypeVar("Value")
 
 
 def legible(text: str) -> str:
@@ -39,7 +38,7 @@ def button(label: str, enabled: bool = True, beside: bool = False) -> bool:
     return pressed
 
 
-def choice(label: str, options: Mapping[Value, str], current: Value) -> tuple[bool, Value]:
+def choice[Value](label: str, options: Mapping[Value, str], current: Value) -> tuple[bool, Value]:
     """A drop-down list of `options`, which maps values to their labels."""
     values = list(options)
     changed, index = ui.Combo(label, values.index(current), [legible(text) for text in options.values()], 20)
