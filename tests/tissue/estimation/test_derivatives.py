@@ -47,3 +47,15 @@ def test_curvature_from_five_sensitivities_is_near_the_exact_one(problem, trial)
     for direction, slope in zip(directions, sensitivities(trial.trajectory, directions, 0.03), strict=True):
         exact = trial.match.weights @ (problem.misfit.moving_part(slope) ** 2).sum(axis=(0, 2))
         assert 0.5 < direction.ravel() @ information @ direction.ravel() / exact < 2
+
+
+def test_one_wild_spot_cannot_drown_the_adjoint(trial):
+    masses = trial.trajectory.dynamics.masses[:, None]
+    even = masses * [0, 1.0, 0]
+    spiked = even * np.where(masses == masses.max(), 1e4, 1)
+    peaks = {}
+    for backward in (False, True):
+        steps = trial.trajectory.response(lambda instant: [spiked], 0.02, backward, lambda share: None)
+        lengths = np.linalg.norm(next(steps)[1][0], axis=1)
+        peaks[backward] = lengths.max() / np.quantile(lengths, 0.95)
+    assert peaks[True] < 6 < peaks[False]

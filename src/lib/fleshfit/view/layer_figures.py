@@ -81,7 +81,7 @@ def control_point_figure(body: ShapedBody) -> Figure:
         on_arm = np.abs(body.vertices[vertices[0], 0]) > 0.25
         side = 1 if azimuth < 90 else -1
         listed = [point for point in np.argsort(pixels[0, :, 1]) if shown[point] and not on_arm[point]]
-        places: dict[int, tuple[float, float]] = {
+        places: dict[np.intp, tuple[float, float]] = {
             point: (camera.width * (0.5 + 0.25 * side), y)
             for point, y in zip(listed, np.linspace(0.27, 0.97, len(listed)) * camera.height, strict=True)
         }

@@ -33,6 +33,7 @@ from fleshfit.tissue.flesh import Flesh
 NUDGE = 5e-5
 MAX_ITERATIONS = 60
 ITERATIONS_PER_FACTOR = 20
+WILD = 5.0  # a node's adjoint is cut back to this many times what 95% of the nodes stay under
 
 Tick = Callable[[float], object]  # told the share of a pass that is done
 
@@ -102,7 +103,8 @@ class Trajectory:
                 guess, residual = balance.guess + coasted, balance.residual + turned(balance.springs, coasted)
                 unbalanced = elements.pack(force - residual) - stiffness(elements.pack(guess))
                 change, iterations = _conjugate_gradients(stiffness, springs, factor, unbalanced, tolerance)
-                states[case] = dynamics.advanced(state, drive, step, guess + elements.unpack(change))
+                reached = guess + elements.unpack(change)
+                states[case] = dynamics.advanced(state, drive, step, _tamed(reached) if backward else reached)
                 spent += iterations
             yield instant, [state.displacement.value for state in states.values()]
             tick(done / last)
@@ -142,6 +144,13 @@ def elastic_gradient(elements: Elements, u: np.ndarray) -> np.ndarray:
     fung.add_elastic_gradient(elements.blocks, elements.corners, u, gradient)
     gradient[3 * elements.count :] = 0
     return gradient
+
+
+def _tamed(adjoint: np.ndarray) -> np.ndarray:
+    """Where flesh buckles, the adjoint grows without bound, and that one spot would drown the rest of the gradient."""
+    lengths = np.linalg.norm(adjoint, axis=1, keepdims=True)
+    limit = WILD * np.quantile(lengths, 0.95)
+    return adjoint * (limit / np.maximum(lengths, limit)) if limit > 0 else adjoint
 
 
 def _stiffness_times(elements: Elements, u: np.ndarray, elastic: np.ndarray, vector: np.ndarray) -> np.ndarray:
