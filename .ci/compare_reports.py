@@ -13,16 +13,17 @@ from typing import Any
 
 # (Relative, absolute). Fits and float32 simulations stop at slightly different points on different processors.
 TOLERANCE = 0.05, 0.02
-# Searches that stop unconverged magnify rounding: without AVX2, the parameters that the data hardly show moved by 23%,
-# and the recipe's misses by 0.1 mm.
-UNCONVERGED = (
-    "04_chamfer_fit/metrics.json/patent",
-    "04_chamfer_fit/terms.csv",
-    "09_tissue_estimation/identifiability.csv",
-    "09_tissue_estimation/parameter_errors.csv",
-    "09_tissue_estimation/search.csv",
-)
-UNCONVERGED_TOLERANCE = 0.3, 0.2
+# Searches that stop unconverged magnify rounding. Each comment gives the largest change seen between instruction sets.
+UNCONVERGED = {
+    "04_chamfer_fit/metrics.json/patent": (0.3, 0.2),
+    "04_chamfer_fit/table_4.csv/2/": (0.05, 0.04),  # the recipe's row: 0.015 cm
+    "04_chamfer_fit/terms.csv": (0.3, 0.3),  # 0.17 mm
+    "07_motion_variance/time_step.csv": (0.05, 0.15),  # errors as small as the solver's own: 0.1 points
+    "08_shape_dependent_tissue/metrics.json/blend_residual": (0.05, 0.15),  # the same: 0.05 points
+    "09_tissue_estimation/identifiability.csv": (0.3, 0.2),  # parameters that the data hardly show: 23%
+    "09_tissue_estimation/parameter_errors.csv": (0.3, 0.2),
+    "09_tissue_estimation/search.csv": (0.3, 0.2),
+}
 TIMINGS = ("seconds", "speed")
 
 
@@ -49,7 +50,7 @@ def entries(folder: Path) -> dict[str, Any]:
 
 
 def agree(key: str, committed: Any, rebuilt: Any) -> bool:
-    relative, absolute = UNCONVERGED_TOLERANCE if key.startswith(UNCONVERGED) else TOLERANCE
+    relative, absolute = next((wider for start, wider in UNCONVERGED.items() if key.startswith(start)), TOLERANCE)
     try:
         return committed == rebuilt or math.isclose(
             float(committed), float(rebuilt), rel_tol=relative, abs_tol=absolute

@@ -1,3 +1,4 @@
+import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from fleshfit.pipeline.course import write_site
@@ -21,3 +22,10 @@ def test_the_site_has_contents_links_formulas_and_outputs_and_no_scripts(tmp_pat
     assert '<a href="02_second.html">two</a>' in first and 'display="block"' in first and "<msup>" in first
     assert "data:image/gif;base64,R0lG" in first
     assert "&lt;b&gt;42" in first and "secret_path" not in first and "<script" not in first
+
+
+def test_a_lesson_that_ends_a_cell_with_a_figure_shows_it_as_a_picture(root):
+    for path in sorted((root / "notebooks").glob("*.ipynb")):
+        sources = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+        if any(source.endswith("\nfigure") for source in sources):
+            assert any("%matplotlib inline" in source for source in sources), path.name

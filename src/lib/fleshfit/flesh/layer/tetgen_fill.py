@@ -31,9 +31,7 @@ def tetgen_fill(nodes: np.ndarray, tets: np.ndarray, free_count: int) -> tuple[n
 
 
 def _run_tetgen(points: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    refusal = FleshfitError(
-        "TetGen cannot mesh this body, perhaps as its surfaces cross; the mesher 'columns' can"
-    )
+    refusal = FleshfitError("TetGen cannot mesh this body, perhaps as its surfaces cross; the mesher 'columns' can")
     with tempfile.TemporaryDirectory() as folder:
         np.savez(Path(folder, "surface.npz"), points=points, faces=faces.astype(np.int32))
         try:
