@@ -124,6 +124,15 @@ def test_a_landing_does_no_harm_at_the_corners(builds, build, corner):
     assert no_lasting_harm(flesh, corner, load_motion("jump", flesh.layer.body).trimmed(1.55, 1.67))
 
 
+def test_the_softest_and_thickest_flesh_gains_no_energy_in_a_long_run(builds):
+    flesh = builds["thin"].with_tissue(uniform_tissue(*LOW[:4], HIGH[4]))
+    simulator = Simulator(flesh.layer, flesh.material, load_motion("run", flesh.layer.body))
+    while simulator.time < 2:
+        simulator.step()
+        assert simulator.effort.inverted_last < 50
+    assert simulator.effort.inverted_max > 0, "or this is no test of flesh that buckles"
+
+
 def test_every_public_clip_starts_safely_at_some_corner(builds, public):
     # benchmarks/simulation_corners.py runs the whole of each clip at every corner.
     rng = np.random.default_rng(0)

@@ -23,6 +23,8 @@ from fleshfit.motion.motion import Motion
 # Without inertia to steady it, the starting equilibrium takes this many times a step's iterations.
 EQUILIBRIUM_EFFORT = 20
 CONTACT_ROUNDS = 3  # obstacles are linearised about the last solution
+# In flesh that has buckled until elements invert, the usual steps gain energy. BDF2 then takes over for this long.
+STEADYING_SECONDS = 2.0
 
 
 class NoConvergence(FleshfitError):
@@ -71,12 +73,13 @@ class Simulator:
     def set_material(self, material: Material) -> None:
         self.material = material
         self.dynamics = Dynamics(self.layer, material, self.settings)
+        self._steadying = self.dynamics.with_spectral_radius(0.0)
         self._skin = Skin(self.layer, material)
         self._solver.set_material(material)
 
     def restart(self, motion: Motion, start: float = 0.0) -> None:
         """Start again from equilibrium, at the frame nearest to `start`, with an empty colormap."""
-        self.motion, self.effort = motion, Effort()
+        self.motion, self.effort, self._steady_until = motion, Effort(), -np.inf
         self.step_index = round(start * self.settings.frame_rate) * self.settings.steps_per_frame
         coming = drives(self.layer, motion, self.settings.step_seconds, self.step_index)
         drive, following = next(coming), next(coming)
@@ -119,6 +122,8 @@ class Simulator:
     def step(self) -> None:
         began = perf_counter()
         drive = next(self._coming)
+        if self.effort.inverted_last:
+            self._steady_until = self.time + STEADYING_SECONDS
         state = self._reach(self.state, drive, self.settings.step_seconds, self.settings.max_cuts)
         if state is None:
             self._coming = chain([drive], self._coming)
@@ -132,9 +137,10 @@ class Simulator:
     def _reach(self, state: State, drive: Drive, step: float, cuts_left: int) -> State | None:
         """The state at `drive`: in one step, or else in two halves."""
         contacts = self._skin.contacts(self.loads, drive, state.displacement.value)
-        u = self._solve(self.dynamics.step(state, drive, step, contacts), self.settings.max_iterations).displacement
+        dynamics = self._steadying if self.time < self._steady_until else self.dynamics
+        u = self._solve(dynamics.step(state, drive, step, contacts), self.settings.max_iterations).displacement
         if u is not None:
-            return self.dynamics.advanced(state, drive, step, u)
+            return dynamics.advanced(state, drive, step, u)
         if cuts_left == 0:
             return None
         self.effort.cuts += 1

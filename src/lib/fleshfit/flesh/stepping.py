@@ -19,6 +19,8 @@ So all but ∇W and the contacts is affine in u₊, with slope Q = m (κ² AᵀA
 A run starts from the same equation without the D terms.
 """
 
+from copy import copy
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -72,6 +74,11 @@ class Dynamics:
         self.depths = np.maximum(layer.extend(layer.thickness)[: layer.free_count], LEAST_DEPTH)
         self.frequencies = 2 * np.pi * at_nodes(layer, material.shear_frequency(1.0)) / self.depths  # ω
         self.damping = 2 * at_nodes(layer, material.damping_ratio) * self.frequencies  # c
+
+    def with_spectral_radius(self, radius: float) -> Dynamics:
+        other = copy(self)
+        other.settings = replace(self.settings, spectral_radius=radius)
+        return other
 
     def equilibrium(self, drive: Drive, guess: np.ndarray, contacts: Contacts) -> Balance:
         """An endless step from rest, in which every D term vanishes."""
